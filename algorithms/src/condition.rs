@@ -1,12 +1,13 @@
 //! The rule tree that all formats share, and its evaluator, which takes 64 rows at a time.
 
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::bits::{self, vectorised};
 use crate::{Cell, FREE, Suite};
 
 /// A statement about a row. Readers reduce each comparison to the values that satisfy it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Condition {
     /// The column holds one of these values, which are ascending and distinct.
     In {

@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Cell, Condition, Group, Results};
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Model {
     pub parameters: Vec<Parameter>,
     pub rules: Vec<Rule>,
@@ -15,14 +17,14 @@ pub struct Model {
 }
 
 /// Columns that get a suite of their own, whose rows are then the values of one parameter.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SubModel {
     /// Ascending.
     pub columns: Vec<usize>,
     pub strength: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
     pub name: String,
     /// At least one is not negative.
@@ -31,7 +33,7 @@ pub struct Parameter {
     pub strength: Option<usize>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Value {
     pub name: String,
     /// The relative chance of this value in a cell that coverage leaves free. At least 1.
@@ -45,7 +47,7 @@ pub struct Value {
 }
 
 /// A condition that every row must meet.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rule {
     pub condition: Condition,
     /// The condition under which it applies, if it was written with one.

@@ -1,14 +1,14 @@
 //! All that a generator sees, and the lowering of a model to it.
 
-use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
 
 use crate::constraints::Constraints;
 use crate::coverage::all_tuples;
 use crate::seed::Rng;
-use crate::{Cell, Error, FREE, Model, Parameter, Suite};
+use crate::{Error, Model, Parameter, Renumbering, Suite};
 
 /// Columns whose every feasible tuple of `strength` values must be covered.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Group {
     pub columns: Vec<usize>,
     pub strength: usize,
@@ -121,11 +121,7 @@ impl Problem {
     pub(crate) fn shuffled(&self, rng: &mut Rng) -> (Self, Renumbering) {
         let forward = Renumbering::random(self.domains(), rng);
         let back = forward.inverse();
-        let groups = self.groups.iter().map(|group| {
-            let mut columns: Vec<_> = group.columns.iter().map(|&column| forward.columns[column]).collect();
-            columns.sort_unstable();
-            Group { columns, strength: group.strength }
-        });
+        let groups = self.groups.iter().map(|group| forward.group(group));
         let weights = back.columns.iter().zip(&back.values).map(|(&column, values)| {
             values.iter().filter_map(|&value| self.weights[column].get(usize::from(value)).copied()).collect()
         });
@@ -144,46 +140,5 @@ impl Problem {
             weights: weights.collect(),
         };
         (problem, back)
-    }
-}
-
-/// New numbers for each column, and for each value of each column.
-pub(crate) struct Renumbering {
-    columns: Vec<usize>,
-    values: Vec<Vec<u16>>,
-}
-
-impl Renumbering {
-    fn random(domains: &[usize], rng: &mut Rng) -> Self {
-        let mut columns: Vec<usize> = (0..domains.len()).collect();
-        columns.shuffle(rng);
-        let mut values: Vec<Vec<u16>> = domains.iter().map(|&size| (0..size as u16).collect()).collect();
-        values.iter_mut().for_each(|values| values.shuffle(rng));
-        Self { columns, values }
-    }
-
-    fn inverse(&self) -> Self {
-        let mut inverse = Self { columns: self.columns.clone(), values: vec![Vec::new(); self.columns.len()] };
-        for (old, (&new, values)) in self.columns.iter().zip(&self.values).enumerate() {
-            inverse.columns[new] = old;
-            inverse.values[new] = vec![0; values.len()];
-            for (value, &renumbered) in values.iter().enumerate() {
-                inverse.values[new][usize::from(renumbered)] = value as u16;
-            }
-        }
-        inverse
-    }
-
-    pub(crate) fn apply(&self, mut suite: Suite) -> Suite {
-        let mut old = vec![FREE; self.columns.len()];
-        for row in 0..suite.len() {
-            let row = suite.row_mut(row);
-            old.copy_from_slice(row);
-            row.fill(FREE);
-            for Cell { column, value } in Cell::of(&old) {
-                row[self.columns[column]] = self.values[column][usize::from(value)];
-            }
-        }
-        suite
     }
 }

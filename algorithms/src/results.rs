@@ -3,6 +3,8 @@
 //! They are no part of the model that is covered, counted or sampled. That model has the rules with each result
 //! quantified away: a row of inputs is valid if some results go with it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::constraints::Constraints;
 use crate::space::Sampler;
 use crate::{Cell, Condition, Error, FREE, Group, Model, Rule, SubModel, Suite, seed};
@@ -10,7 +12,7 @@ use crate::{Cell, Condition, Error, FREE, Group, Model, Rule, SubModel, Suite, s
 /// Quantifying a result away may give a condition of this many tests.
 const MAX_TESTS: usize = 1_000_000;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Results {
     /// The model as it was written, with the result columns in their places.
     pub whole: Model,

@@ -1,12 +1,13 @@
 //! A table of tests.
 
 use ndarray::{Array2, ArrayView1, ArrayView2, Axis};
+use serde::{Deserialize, Serialize};
 
 /// A cell that coverage does not need. It covers nothing until it is filled.
 pub const FREE: u16 = u16::MAX;
 
 /// One value of one column.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Cell {
     pub column: usize,
     pub value: u16,

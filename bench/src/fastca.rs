@@ -56,7 +56,7 @@ impl FastCa {
 
         let arguments = ["casa.model", "casa.constraints", &self.time.to_string(), "1", "start"];
         let usage = bench.run(&self.program.canonicalize()?, &arguments, Duration::from_secs(20 * self.time))?;
-        ensure!(usage.succeeded, "FastCA failed on {name}");
+        ensure!(usage.succeeded(), "FastCA failed on {name}");
         // Each smaller suite is announced as seconds, rows and steps.
         let log = std::fs::read_to_string(bench.file("stdout"))?;
         let announced = log.lines().filter_map(|line| match line.split('\t').collect::<Vec<_>>()[..] {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use tway_algorithms::coverage::Checker;
 use tway_datasets::suite;
 use tway_datasets::{LoadedModel, Source};
-use tway_experiments::process::{self, Usage};
+use tway_experiments::process::{Job, Supervisor, Usage};
 
 use crate::Bench;
 
@@ -27,7 +27,13 @@ impl Bench {
 
     /// Runs a program in the scratch folder, with its output going to the files `stdout` and `stderr` there.
     pub fn run(&self, program: &Path, arguments: &[&str], limit: Duration) -> Result<Usage> {
-        Ok(process::run(program, arguments, self.scratch.path(), [&self.file("stdout"), &self.file("stderr")], limit)?)
+        let command = std::iter::once(program.as_os_str()).chain(arguments.iter().map(AsRef::as_ref));
+        let mut supervisor = Supervisor::start()?;
+        let usage = supervisor.run(&Job { folder: Some(self.scratch.path().into()), ..Job::new(command, limit) })?;
+        for name in [Supervisor::OUTPUT, Supervisor::ERRORS] {
+            std::fs::rename(supervisor.file(name), self.file(name))?;
+        }
+        Ok(usage)
     }
 
     /// The median of several runs by CPU time, or `None` if one failed or ran out of time.
@@ -35,7 +41,7 @@ impl Bench {
         let mut runs: Vec<Usage> = Vec::new();
         while runs.len() < MAX_RUNS && runs.iter().map(|run| run.wall).sum::<Duration>() < PATIENCE {
             let usage = self.run(program, arguments, limit)?;
-            if !usage.succeeded {
+            if !usage.succeeded() {
                 return Ok(None);
             }
             runs.push(usage);

@@ -129,7 +129,7 @@ impl Pict {
             let loaded = bench.locator.load(&name)?;
             std::fs::write(bench.file("model.pict"), dialects::pict(&loaded.model)?)?;
             let arguments = ["model.pict", &format!("/o:{}", self.strength)];
-            if !bench.run(&self.program.canonicalize()?, &arguments, Duration::from_secs(self.limit))?.succeeded {
+            if !bench.run(&self.program.canonicalize()?, &arguments, Duration::from_secs(self.limit))?.succeeded() {
                 print_row(&[name, "PICT gave no suite".into()]);
                 continue;
             }

@@ -9,7 +9,7 @@ mod search;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{check, convert, coverage, datasets, detect, generate, order, pict, sample_size, shrink, study};
+use commands::{check, convert, coverage, datasets, detect, generate, order, pict, report, sample_size, shrink, study};
 use common::{Outcome, Shared};
 
 /// A workbench for covering-array (t-way) testing
@@ -59,10 +59,9 @@ enum Command {
     /// Compare contestants on models, with statistics
     #[command(subcommand, after_help = "Example:\n  tway study run pairwise-vs-random --out out")]
     Study(study::Study),
-    /// Write a study's report again, from its raw results
-    #[command(after_help = "Example:\n  tway report out")]
-    Report(study::Report),
-    /// The bundled models and studies
+    /// Write a study's report again from its raw results, filter it, or compare two
+    Report(report::Report),
+    /// The bundled models and studies, and the public data sets
     #[command(subcommand, after_help = "Example:\n  tway datasets list")]
     Datasets(datasets::Datasets),
     /// Print the completions for a shell
@@ -88,7 +87,7 @@ fn run(Arguments { command, shared }: Arguments) -> anyhow::Result<ExitCode> {
         Command::Order(command) => command.run(&shared),
         Command::Study(command) => command.run(&shared),
         Command::Report(command) => command.run(),
-        Command::Datasets(command) => command.run(),
+        Command::Datasets(command) => command.run(&shared),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "tway", &mut script);
@@ -99,6 +98,7 @@ fn run(Arguments { command, shared }: Arguments) -> anyhow::Result<ExitCode> {
 }
 
 fn main() -> ExitCode {
+    tway_experiments::study::serve_if_asked(&[]);
     // PICT's arguments go past clap, which would take some of them for its own.
     let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
     let is_pict =

@@ -68,9 +68,18 @@ impl Progress for StudyBar {
         );
     }
 
-    fn advance(&self, runs: usize) {
-        self.0.inc(runs as u64);
+    fn wait(&self) {
+        self.0.suspend(say_waiting);
     }
+
+    fn advance(&self, is_reused: bool) {
+        // Counting a reused run as done would make the time left look too short.
+        if is_reused { self.0.dec_length(1) } else { self.0.inc(1) }
+    }
+}
+
+pub fn say_waiting() {
+    crate::common::say("another tway is writing to this folder; waiting for it to end");
 }
 
 /// Does a job whose progress is not known, under a spinner.

@@ -34,5 +34,9 @@ pub fn fingerprint(model: &Model) -> String {
         .iter()
         .for_each(|own| hash.update(format!("sub-model {:?} {}\n", own.columns, own.strength.unwrap_or(0))));
     model.relations.iter().for_each(|own| hash.update(format!("relation {:?} {}\n", own.columns, own.strength)));
-    hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&hash.finalize())
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]).flat_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }

@@ -8,6 +8,8 @@ pub mod convert;
 mod ctwedge;
 mod declarations;
 mod dimacs;
+pub mod download;
+pub mod exchange;
 pub mod faults;
 mod fingerprint;
 mod format;
@@ -25,7 +27,7 @@ mod spreadsheet;
 pub mod suite;
 
 pub use best_known::{BestKnown, best_known};
-pub use fingerprint::fingerprint;
+pub use fingerprint::{fingerprint, hex};
 pub use format::parse_model;
 pub use load::{LoadedModel, Locator};
 pub use names::{find_cell, nearest};

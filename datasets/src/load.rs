@@ -9,7 +9,7 @@ use crate::format::{Format, parse_model};
 use crate::names::nearest;
 use crate::public::{self, Subject};
 use crate::source::{name_of, read_bytes};
-use crate::{Diagnostic, Error, Source, casa, catalogue, dimacs, shape, spreadsheet, suite};
+use crate::{Diagnostic, Error, Source, casa, catalogue, dimacs, download, shape, spreadsheet, suite};
 
 const MODEL_ENDINGS: [&str; 9] = ["", ".model", ".cnf", ".pict", ".txt", ".acts", ".ctw", ".xml", ".dimacs"];
 const ONE_NEGATIVE: &str = "a row has at most one negative value";
@@ -47,7 +47,7 @@ impl Locator {
             return parse_model(Source::new(name, entry.text));
         }
         if let Some(imported) = self.data.as_ref().and_then(|data| public::import(data, name)) {
-            return imported;
+            return imported.map_err(|error| self.explain_absence(name, error));
         }
         let in_data =
             self.data.iter().flat_map(|data| MODEL_ENDINGS.map(|ending| data.join(format!("{name}{ending}"))));
@@ -58,13 +58,11 @@ impl Locator {
             let source = Source::new("the shape", name);
             return Ok(LoadedModel::new(shape::parse(&source)?, source));
         }
-        let is_public = name.contains('/') || name == "jhipster";
-        let help = match &self.data {
+        let help = match self.how_to_get(name) {
             _ if path.is_dir() => "it is a folder; name a file in it".into(),
-            _ if path.extension().is_some() => format!("there is no file {}", path.display()),
-            None if is_public => "for a public model, give its data folder with --data or TWAY_DATA".into(),
-            Some(data) if is_public => format!("the data folder {} does not have it", data.display()),
-            _ => nearest(name, catalogue::ENTRIES.iter().map(|entry| entry.name)),
+            Some(help) => help,
+            None if path.extension().is_some() || name.contains('/') => format!("there is no file {}", path.display()),
+            None => nearest(name, catalogue::ENTRIES.iter().map(|entry| entry.name)),
         };
         Err(Error::UnknownModel { name: name.into(), help })
     }
@@ -86,15 +84,42 @@ impl Locator {
         };
         let mut members = models_in(&self.base, true);
         if let Some(data) = self.data.as_ref().filter(|_| members.is_empty()) {
-            members = public::members(data, folder)?.unwrap_or_else(|| models_in(data, false));
+            members = public::members(data, folder)
+                .map_err(|error| self.explain_absence(name, error))?
+                .unwrap_or_else(|| models_in(data, false));
         }
         if members.is_empty() {
-            let help = format!(
-                "no folder `{folder}` has models; for public ones, give the data folder with --data or TWAY_DATA"
-            );
+            let help = self.how_to_get(name).unwrap_or_else(|| format!("no folder `{folder}` has models"));
             return Err(Error::UnknownModel { name: name.into(), help });
         }
         Ok(members.iter().map(|member| format!("{folder}/{member}")).collect())
+    }
+
+    /// For the name of a public model: the command that brings it.
+    fn how_to_get(&self, name: &str) -> Option<String> {
+        let set = name.split('/').next()?;
+        if set == "medeiros2016" {
+            return Some(
+                "this set cannot be downloaded; the manual's page on public data says what to put under --data".into(),
+            );
+        }
+        let set = download::sets().into_iter().find(|known| known.name == set)?;
+        Some(match &self.data {
+            Some(data) if set.is_in(data) => nearest(name, set.files.keys().map(String::as_str)),
+            Some(data) => format!("`tway datasets get {} --data {}` downloads it", set.name, data.display()),
+            None => {
+                format!("`tway datasets get {} --data data` downloads it; then give --data data here too", set.name)
+            }
+        })
+    }
+
+    fn explain_absence(&self, name: &str, error: Error) -> Error {
+        match (&error, self.how_to_get(name)) {
+            (Error::Read { cause, .. }, Some(help)) if cause.kind() == std::io::ErrorKind::NotFound => {
+                Error::UnknownModel { name: name.into(), help }
+            }
+            _ => error,
+        }
     }
 
     fn read_model(&self, path: &Path) -> Result<LoadedModel, Error> {

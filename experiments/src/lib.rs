@@ -22,6 +22,9 @@ pub enum Error {
     Model { model: String, cause: Box<Error> },
     #[error("{path}: {message}")]
     Folder { path: String, message: String },
+    /// Trouble of ours, which says nothing about the program.
+    #[error("cannot run {program}: {cause}")]
+    Process { program: String, cause: std::io::Error },
 }
 
 impl Error {

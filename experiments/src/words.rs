@@ -47,6 +47,23 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     }
 }
 
+/// To three significant digits, in a unit that suits it.
+pub fn duration(seconds: f64) -> String {
+    let units = [(172_800.0, 86_400.0, "days"), (7200.0, 3600.0, "h"), (120.0, 60.0, "min"), (1.0, 1.0, "s")];
+    let (_, size, unit) = units.into_iter().find(|unit| seconds >= unit.0).unwrap_or((0.0, 1e-3, "ms"));
+    format!("{} {unit}", significant(seconds / size))
+}
+
+/// To three significant digits.
+pub fn significant(value: f64) -> f64 {
+    format!("{value:.2e}").parse().unwrap_or(value)
+}
+
+/// A spreadsheet would take a cell that starts so for a formula.
+pub fn as_spreadsheet_text(name: &str) -> String {
+    if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.into() }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -189,6 +189,8 @@ pub fn html(model: &str, advice: &Advice, question: &Question, stakes: Option<St
         title: "Faults expected to be found".into(),
         x_title: "Tests",
         x_unit: Unit::Count,
+        y_unit: Unit::Share,
+        is_stepped: false,
         labels: choices.iter().map(|(_, choice)| (format!("t = {}", short_name(choice)), point(choice))).collect(),
         lines: vec![Line { series: 1, points: random.collect(), marked: true, bars: Vec::new() }, suites],
     };

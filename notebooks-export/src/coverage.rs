@@ -67,13 +67,12 @@ pub fn html(title: &str, model: &Model, spreads: &[(usize, Spread)], pairs: Opti
         marked: false,
         bars: Vec::new(),
     });
-    let panel = LinePanel {
-        title: "Coverage of each set of t parameters".into(),
-        x_title: "Share of the sets, best covered first",
-        x_unit: Unit::Share,
-        lines: lines.collect(),
-        labels: Vec::new(),
-    };
+    let panel = LinePanel::new(
+        "Coverage of each set of t parameters".into(),
+        "Share of the sets, best covered first",
+        Unit::Share,
+        lines.collect(),
+    );
     let series: Vec<String> = spreads.iter().map(|(strength, _)| format!("t = {strength}")).collect();
     page.figure(plot::lines(&series, vec![panel]), "The area above a line is what the suite leaves untested.");
 

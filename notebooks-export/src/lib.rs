@@ -1,7 +1,9 @@
-//! Results as self-contained HTML pages, with figures in SVG.
+//! Results as self-contained HTML pages, and as figures, tables and a notebook for a paper.
 
 pub mod advice;
 pub mod coverage;
+mod export;
+mod notebook;
 mod page;
 mod plot;
 pub mod study;

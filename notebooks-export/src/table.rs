@@ -14,8 +14,23 @@ pub(crate) struct Cell<'a> {
     pub class: &'static str,
 }
 
+impl Cell<'_> {
+    pub fn is_text(&self) -> bool {
+        self.class.starts_with("text")
+    }
+
+    pub fn is_strong(&self) -> bool {
+        self.class.ends_with("strong")
+    }
+
+    pub fn is_long(&self) -> bool {
+        self.class.ends_with("long")
+    }
+}
+
 impl Table {
-    /// A heading that starts with `<` is over text, which is set to the left. Columns without any cell are not shown.
+    /// A heading that starts with `<` is over text, which is set to the left. One that a user wrote starts with `>`,
+    /// which is dropped. Columns without any cell are not shown.
     pub fn new<T: ToString>(headings: impl IntoIterator<Item = T>) -> Self {
         Self {
             headings: headings.into_iter().map(|heading| heading.to_string()).collect(),
@@ -47,7 +62,7 @@ impl Table {
     pub(crate) fn header(&self) -> Vec<Cell<'_>> {
         let cell = |column: usize| match self.headings[column].strip_prefix('<') {
             Some(text) => Cell { text, class: "text" },
-            None => Cell { text: &self.headings[column], class: "" },
+            None => Cell { text: self.headings[column].strip_prefix('>').unwrap_or(&self.headings[column]), class: "" },
         };
         self.shown().into_iter().map(cell).collect()
     }
@@ -75,9 +90,9 @@ impl std::fmt::Display for Table {
         let width = |column: usize| lines.iter().map(|line| line[column].text.chars().count()).max().unwrap_or(0);
         let widths: Vec<usize> = (0..lines[0].len()).map(width).collect();
         for line in &lines {
-            let pad = |(Cell { text, class }, &width): (&Cell, &usize)| {
+            let pad = |(cell @ Cell { text, .. }, &width): (&Cell, &usize)| {
                 let gap = " ".repeat(width - text.chars().count());
-                if class.starts_with("text") { format!("{text}{gap}") } else { format!("{gap}{text}") }
+                if cell.is_text() { format!("{text}{gap}") } else { format!("{gap}{text}") }
             };
             writeln!(out, "{}", line.iter().zip(&widths).map(pad).collect::<Vec<_>>().join("  ").trim_end())?;
         }

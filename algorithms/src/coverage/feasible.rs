@@ -84,7 +84,7 @@ fn count_in_component(constraints: &Constraints, columns: &[usize], most: usize)
         .collect()
 }
 
-pub(crate) fn for_each_missing<B>(
+pub fn for_each_missing<B>(
     constraints: &Constraints,
     valid: &Suite,
     group: &Group,

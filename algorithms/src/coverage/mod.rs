@@ -11,8 +11,7 @@ use std::sync::Mutex;
 
 pub use balance::{Index, array_name, orthogonal_index};
 pub use covered::{counting_work, covered_tuples};
-pub(crate) use feasible::for_each_missing;
-pub use feasible::{feasibility_work, feasible_tuples};
+pub use feasible::{feasibility_work, feasible_tuples, for_each_missing};
 use rustc_hash::FxHashMap;
 pub use spread::{Shortfall, Spread};
 

@@ -1,12 +1,13 @@
 //! What a generator gets besides the problem: settings, randomness, limits and someone to tell.
 
+use serde::{Deserialize, Serialize};
 use std::time::{Duration, Instant};
 
 use super::Generated;
 use crate::Error;
 use crate::seed::{self, Rng};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Settings {
     pub seed: u64,
     /// Search work, in millions of steps. The default is [`Self::DEFAULT_EFFORT`], or no limit under `time`.

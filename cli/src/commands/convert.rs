@@ -35,7 +35,7 @@ impl Convert {
         let beside = path.filter(|_| self.to == Target::Casa).map(|path| path.with_extension("constraints"));
         spare_inputs(&[path, beside.as_deref()], &self.model, [])?;
         let model = shared.read(&self.model)?.model;
-        let Converted { text, constraints, left_out } = convert(&model, self.to, self.lossy)?;
+        let Converted { text, constraints, left_out, .. } = convert(&model, self.to, self.lossy)?;
         match (constraints, &beside) {
             (Some(rules), Some(beside)) => write_file(beside, |out| out.write_all(rules.as_bytes()))?,
             (Some(_), None) if !model.rules.is_empty() => {

@@ -6,6 +6,7 @@ pub mod detect;
 pub mod generate;
 pub mod order;
 pub mod pict;
+pub mod report;
 pub mod sample_size;
 pub mod shrink;
 pub mod study;

@@ -1,15 +1,24 @@
 //! The program as users run it. Ignored tests read the public data in `TWAY_DATA`, and `inputs/` beside it.
 
 mod commands;
+#[cfg(target_os = "linux")]
+mod contestants;
 mod corpus;
+mod downloads;
 mod inputs;
+#[cfg(unix)]
+mod interruptions;
 mod pict;
+mod reports;
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
-use std::process::Output;
+use std::process::{Child, Output, Stdio};
 
 use assert_cmd::Command;
 use serde_json::Value;
+
+const TWAY: &str = env!("CARGO_BIN_EXE_tway");
 
 /// A folder to run commands in.
 struct Desk(tempfile::TempDir);
@@ -23,9 +32,30 @@ impl Desk {
 
     /// Words are split at spaces.
     fn run(&self, line: &str, input: &str) -> Output {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tway"));
-        command.args(line.split(' ')).current_dir(self.0.path()).env_remove("TWAY_DATA");
-        command.write_stdin(input).output().unwrap()
+        Command::from_std(self.command(line)).write_stdin(input).output().unwrap()
+    }
+
+    fn command(&self, line: &str) -> std::process::Command {
+        let mut command = std::process::Command::new(TWAY);
+        command.args(line.split(' ')).current_dir(self.0.path()).env_remove("TWAY_DATA").env("NO_PROXY", "127.0.0.1");
+        command
+    }
+
+    fn spawn(&self, line: &str) -> Child {
+        self.command(line).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap()
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.path(name), text).unwrap();
+    }
+
+    /// The rows of a CSV file, each by its headings.
+    fn table(&self, name: &str) -> Vec<BTreeMap<String, String>> {
+        csv::Reader::from_path(self.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
     /// Standard output and standard error of a command that must exit with this code.
@@ -44,6 +74,16 @@ impl Desk {
 
     fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+}
+
+/// Waits for something that must happen, however slow the machine.
+#[track_caller]
+fn eventually(mut has_happened: impl FnMut() -> bool) {
+    let started = std::time::Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed().as_secs() < 120, "it never happened");
+        std::thread::sleep(std::time::Duration::from_micros(300));
     }
 }
 

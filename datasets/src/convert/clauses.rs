@@ -12,7 +12,7 @@ use crate::source::quoted;
 const MAX_STEPS: usize = 100_000_000;
 
 /// For some columns, the values that they may have. A clause forbids the rows that fit one.
-type Region = BTreeMap<usize, Vec<u16>>;
+pub(crate) type Region = BTreeMap<usize, Vec<u16>>;
 
 struct Splitter<'a> {
     model: &'a Model,
@@ -59,7 +59,7 @@ impl Splitter<'_> {
     }
 }
 
-fn forbidden(model: &Model) -> Result<Vec<Region>, String> {
+pub(crate) fn forbidden(model: &Model) -> Result<Vec<Region>, String> {
     let mut splitter = Splitter { model, forbidden: Vec::new(), steps: 0 };
     model.rules.iter().try_for_each(|rule| splitter.split(&rule.condition, &mut Region::new()))?;
     Ok(splitter.forbidden)
@@ -85,8 +85,12 @@ pub(super) fn casa(model: &Model) -> Result<(String, String), String> {
         }
         _ = writeln!(constraints, "{}\n{}", literals.len(), literals.join(" "));
     }
-    let sizes: Vec<String> = domains.iter().map(usize::to_string).collect();
-    Ok((format!("{}\n{}\n{}\n", model.strength_or_default(None), sizes.len(), sizes.join(" ")), constraints))
+    Ok((casa_sizes(model, model.strength_or_default(None)), constraints))
+}
+
+pub(crate) fn casa_sizes(model: &Model, strength: usize) -> String {
+    let sizes: Vec<String> = model.domains().iter().map(usize::to_string).collect();
+    format!("{strength}\n{}\n{}\n", sizes.len(), sizes.join(" "))
 }
 
 pub(super) fn dimacs(model: &Model) -> Result<String, String> {

@@ -1,6 +1,6 @@
 //! Writing a model in another format. Whatever is written is read back, so that nothing changes unnoticed.
 
-mod clauses;
+pub(crate) mod clauses;
 mod expressions;
 mod writers;
 
@@ -47,6 +47,8 @@ pub struct Converted {
     pub constraints: Option<String>,
     /// In words, what the new text lacks.
     pub left_out: Vec<String>,
+    /// Whether it asks for other tuples to be covered.
+    pub changes_duties: bool,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -118,8 +120,13 @@ pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converte
         let help = if can_drop { "\nhelp: add --lossy to leave them out; the valid rows stay the same" } else { "" };
         return Err(refuse(format!("this model's {}{help}", refused.join(", "))));
     }
-    let mut model = model.clone();
+    let duties = |model: &Model| {
+        let strengths: Vec<_> = model.parameters.iter().map(|parameter| parameter.strength).collect();
+        (model.sub_models.len(), model.relations.len(), strengths)
+    };
+    let (before, mut model) = (duties(model), model.clone());
     lacking.iter().filter_map(|feature| feature.3).for_each(|leave_out| leave_out(&mut model));
+    let changes_duties = duties(&model) != before;
     let mut left_out: Vec<String> = lacking.iter().map(|feature| feature.0.into()).collect();
     let (inputs, model) = (model.parameters.len(), model.as_written());
 
@@ -156,5 +163,5 @@ pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converte
             return Err(refuse(format!("the name, values or strength of {}", quoted(&model.parameters[column].name))));
         }
     }
-    Ok(Converted { text, constraints, left_out })
+    Ok(Converted { text, constraints, left_out, changes_duties })
 }

@@ -10,7 +10,7 @@ mod write;
 pub(crate) use header::{Dialect, locate};
 pub(crate) use read::Sheet;
 pub use read::{Earlier, parse, read, read_earlier, read_with_aliases};
-pub use spelling::Aliases;
 pub(crate) use spelling::spellings;
+pub use spelling::{Aliases, as_shown};
 pub(crate) use table::{is_workbook, push_line, sheets};
 pub use write::{Format, write, write_as_pict, write_keeping};

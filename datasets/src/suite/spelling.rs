@@ -56,3 +56,8 @@ pub(super) fn spelled<'a>(
     }
     Ok((Cow::Owned(Model::new(parameters)), Cow::Owned(suite)))
 }
+
+/// The model and the suite as [`write`](super::write) shows them. The model does not depend on the suite.
+pub fn as_shown<'a>(model: &'a Model, suite: &'a Suite) -> Result<(Cow<'a, Model>, Cow<'a, Suite>), Error> {
+    spelled(model, suite, &[], crate::pict::Syntax::default().negative)
+}

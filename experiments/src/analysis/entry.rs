@@ -1,6 +1,6 @@
 //! All the repeats of one contestant on one model at one strength.
 
-use crate::results::{CurvePoint, Detection, Run, curve_rows};
+use crate::results::{CurvePoint, Detection, Run, TracePoint, curve_rows};
 use crate::stats::intervals::{Interval, student};
 use crate::stats::mean;
 use crate::study::Measure;
@@ -24,6 +24,7 @@ pub struct Entry<'a> {
     pub(super) detections: Vec<&'a Detection>,
     /// For each run.
     pub(super) points: Vec<Vec<&'a CurvePoint>>,
+    pub(super) traces: Vec<Vec<&'a TracePoint>>,
     pub(super) confidence: f64,
 }
 
@@ -59,9 +60,18 @@ impl Entry<'_> {
 
     pub fn estimate(&self, measure: Measure) -> Option<Estimate> {
         let values = self.values(|run| measure.of(run));
-        let most = if measure == Measure::Rows { f64::INFINITY } else { 1.0 };
+        let most = if measure.is_amount() { f64::INFINITY } else { 1.0 };
         let interval = student(&values, self.confidence).map(|interval| interval.clamp(0.0, most));
         (!values.is_empty()).then(|| Estimate { mean: mean(&values), interval })
+    }
+
+    /// The mean difference from a contestant that is matched to this one. `None` unless both have the measure in every
+    /// repeat that the other ran, and this one never failed.
+    pub fn gain(&self, matched: &Self, measure: Measure) -> Option<Estimate> {
+        let difference = |(own, other): (&&Run, &&Run)| Some(measure.of(own)? - measure.of(other)?);
+        let differences: Vec<f64> = self.runs.iter().zip(&matched.runs).map(difference).collect::<Option<_>>()?;
+        (self.succeeded() == self.runs.len())
+            .then(|| Estimate { mean: mean(&differences), interval: student(&differences, self.confidence) })
     }
 
     /// The share of the faults that uniform rows are expected to find, exactly.
@@ -81,6 +91,20 @@ impl Entry<'_> {
         let expected = chosen().map(|one| one.faults_expected).sum::<Option<f64>>().map(|expected| expected / faults);
         (faults > 0.0 && self.is_scored())
             .then(|| (chosen().map(|one| one.faults_detected).sum::<u64>() as f64 / faults, expected))
+    }
+
+    pub fn has_traces(&self) -> bool {
+        self.traces.iter().any(|trace| !trace.is_empty())
+    }
+
+    /// For each run, the seconds at which it had each smaller suite. Empty for one that failed or was not timed.
+    pub(super) fn sizes_so_far(&self) -> impl Iterator<Item = Curve> {
+        self.runs.iter().zip(&self.traces).map(|(run, trace)| {
+            let Some((rows, seconds)) = run.rows.zip(run.wall_s.or(run.cpu_s)) else { return Curve::new() };
+            // Filling free cells can drop a repeated row after the search's last report.
+            let end = (seconds.max(trace.last().map_or(0.0, |last| last.seconds)), rows as f64);
+            trace.iter().map(|point| (point.seconds, point.rows as f64)).chain([end]).collect()
+        })
     }
 
     pub fn coverage_curve(&self) -> Curve {

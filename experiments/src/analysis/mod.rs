@@ -1,12 +1,14 @@
 //! From raw runs to means, comparisons and rankings.
 
+mod change;
 mod entry;
 mod ranking;
 
-use std::collections::HashMap;
-
+pub use change::Change;
 pub use entry::{Curve, Entry, Estimate};
-pub use ranking::Ranking;
+pub use ranking::{Ranking, Ranks, size_over_time};
+
+use rustc_hash::FxHashMap;
 
 use crate::results::{ModelRecord, Results, Run};
 use crate::stats::comparison::{Comparison, Samples, compare_family};
@@ -55,8 +57,8 @@ pub struct Analysis<'a> {
     pub results: &'a Results,
     pub cells: Vec<Cell<'a>>,
     pub primary: Family<'a>,
-    /// Sizes, where they are not the primary measure.
-    pub sizes: Option<Family<'a>>,
+    /// Sizes, and the times of processes, where they are not the primary measure.
+    pub secondary: Vec<Family<'a>>,
     pub rankings: Vec<Ranking<'a>>,
 }
 
@@ -71,12 +73,13 @@ impl Measure {
             Self::Detection => found.map(|(detected, faults)| detected as f64 / faults as f64),
             Self::AllFaults => found.map(|(detected, faults)| u8::from(detected == faults).into()),
             Self::Apfd => run.apfd,
+            Self::Cpu => run.cpu_s,
         }
     }
 }
 
-fn grouped<'a, T, K: Eq + std::hash::Hash>(items: &'a [T], key: impl Fn(&'a T) -> K) -> HashMap<K, Vec<&'a T>> {
-    let mut groups = HashMap::<K, Vec<&T>>::new();
+fn grouped<'a, T, K: Eq + std::hash::Hash>(items: &'a [T], key: impl Fn(&'a T) -> K) -> FxHashMap<K, Vec<&'a T>> {
+    let mut groups = FxHashMap::<K, Vec<&T>>::default();
     items.iter().for_each(|item| groups.entry(key(item)).or_default().push(item));
     groups
 }
@@ -86,20 +89,21 @@ impl<'a> Analysis<'a> {
         let cells = cells(results);
         let options = results.manifest.analysis;
         let family = |measure| family(&cells, measure, options.alpha, options.margin);
-        let sizes = (options.primary != Measure::Rows)
-            .then(|| family(Measure::Rows))
-            .filter(|sizes| !sizes.contests.is_empty());
+        let others = [(Measure::Rows, true), (Measure::Cpu, results.manifest.isolated)].into_iter();
+        let others = others.filter(|&(measure, is_wanted)| is_wanted && measure != options.primary);
+        let secondary =
+            others.map(|(measure, _)| family(measure)).filter(|family| !family.contests.is_empty()).collect();
         let rankings =
             results.manifest.strengths.iter().filter_map(|&strength| Ranking::new(&cells, strength, options.alpha));
-        Self { results, primary: family(options.primary), sizes, rankings: rankings.collect(), cells }
+        Self { results, primary: family(options.primary), secondary, rankings: rankings.collect(), cells }
     }
 }
 
 fn cells(results: &Results) -> Vec<Cell<'_>> {
     let Results { manifest, tables } = results;
     let mut runs = grouped(&tables.runs, |run| (&*run.model, run.strength, &*run.algorithm, run.matched_to.as_deref()));
-    let (detections, curves) = (grouped(&tables.detections, |one| &*one.run), grouped(&tables.curves, |one| &*one.run));
-    let mut cells = Vec::new();
+    let (detections, curves) = (grouped(&tables.detections, |one| one.run), grouped(&tables.curves, |one| one.run));
+    let (traces, mut cells) = (grouped(&tables.traces, |one| one.run), Vec::new());
     for (model, &strength) in
         manifest.models.iter().flat_map(|model| manifest.strengths.iter().map(move |t| (model, t)))
     {
@@ -114,8 +118,9 @@ fn cells(results: &Results) -> Vec<Cell<'_>> {
                     algorithm: &contestant.name,
                     matched_to,
                     is_covering: contestant.covering,
-                    detections: runs.iter().filter_map(|run| detections.get(&*run.run)).flatten().copied().collect(),
-                    points: runs.iter().map(|run| curves.get(&*run.run).cloned().unwrap_or_default()).collect(),
+                    detections: runs.iter().filter_map(|run| detections.get(&run.run)).flatten().copied().collect(),
+                    points: runs.iter().map(|run| curves.get(&run.run).cloned().unwrap_or_default()).collect(),
+                    traces: runs.iter().map(|run| traces.get(&run.run).cloned().unwrap_or_default()).collect(),
                     runs,
                     confidence: 1.0 - manifest.analysis.alpha,
                 });
@@ -128,41 +133,49 @@ fn cells(results: &Results) -> Vec<Cell<'_>> {
     cells
 }
 
-/// Sizes are compared between each two covering algorithms. Anything else is compared between each contestant and
+/// `None` if a side failed or lacks the measure in some repeat, or if all the repeats are one observation.
+fn samples(
+    cell: &Cell,
+    [first, second]: [&Entry; 2],
+    measure: Measure,
+    is_paired: bool,
+    margin: f64,
+) -> Option<Samples> {
+    // Comparing only the runs that succeeded would flatter whoever failed on the hard ones.
+    let values = |entry: &Entry| entry.runs.iter().map(|run| measure.of(run)).collect::<Option<Vec<f64>>>();
+    // A fixed suite run again is the same observation, unless the faults that it meets vary.
+    let varies = !first.is_one_suite()
+        || !second.is_one_suite()
+        || measure.is_of_faults() && cell.model.faults_vary
+        || measure == Measure::Cpu;
+    let (mut x, mut y) = values(first).zip(values(second)).filter(|(x, y)| x.len().min(y.len()) > 1 && varies)?;
+    let repeats = x.len().min(y.len());
+    x.truncate(repeats);
+    y.truncate(repeats);
+    let margin = if measure.is_amount() { margin * f64::midpoint(mean(&x), mean(&y)) } else { margin };
+    Some(Samples { x, y, design: if is_paired { Design::Paired } else { Design::Independent }, margin })
+}
+
+/// Sizes and times are compared between each two covering algorithms. Anything else is compared between each contestant and
 /// those matched to it, or, in a study without any, between each two contestants.
 fn family<'a>(cells: &[Cell<'a>], measure: Measure, alpha: f64, margin: f64) -> Family<'a> {
     let is_matched =
-        measure != Measure::Rows && cells.iter().flat_map(|cell| &cell.entries).any(|entry| entry.matched_to.is_some());
-    let (mut sides, mut samples, mut left_out) = (Vec::new(), Vec::new(), 0);
+        !measure.is_amount() && cells.iter().flat_map(|cell| &cell.entries).any(|entry| entry.matched_to.is_some());
+    let (mut sides, mut tested, mut left_out) = (Vec::new(), Vec::new(), 0);
     for cell in cells {
-        let leaders = cell.leaders().filter(|entry| entry.is_covering || measure != Measure::Rows);
+        let leaders = cell.leaders().filter(|entry| entry.is_covering || !measure.is_amount());
         for (index, first) in leaders.clone().enumerate() {
             let seconds: Vec<&Entry> =
                 if is_matched { cell.followers(first).collect() } else { leaders.clone().skip(index + 1).collect() };
             for second in seconds {
-                // Comparing only the runs that succeeded would flatter whoever failed on the hard ones.
-                let values = |entry: &Entry| entry.runs.iter().map(|run| measure.of(run)).collect::<Option<Vec<f64>>>();
-                let is_of_faults = matches!(measure, Measure::Detection | Measure::AllFaults | Measure::Apfd);
-                // A fixed suite run again is the same observation, unless the faults that it meets vary.
-                let varies = !first.is_one_suite() || !second.is_one_suite() || is_of_faults && cell.model.faults_vary;
-                let Some((mut x, mut y)) =
-                    values(first).zip(values(second)).filter(|(x, y)| x.len().min(y.len()) > 1 && varies)
+                // A repeat's contestants share its faults, and matched ones their size, so those results come in pairs.
+                let Some(samples) =
+                    samples(cell, [first, second], measure, is_matched || measure.is_of_faults(), margin)
                 else {
                     left_out += 1;
                     continue;
                 };
-                // A repeat's contestants share its faults, and matched ones their size, so those results come in pairs.
-                let is_paired = is_matched || is_of_faults;
-                let repeats = x.len().min(y.len());
-                x.truncate(repeats);
-                y.truncate(repeats);
-                let margin = if measure == Measure::Rows { margin * f64::midpoint(mean(&x), mean(&y)) } else { margin };
-                samples.push(Samples {
-                    x,
-                    y,
-                    design: if is_paired { Design::Paired } else { Design::Independent },
-                    margin,
-                });
+                tested.push(samples);
                 sides.push((cell, first.algorithm, second.algorithm));
             }
         }
@@ -175,9 +188,5 @@ fn family<'a>(cells: &[Cell<'a>], measure: Measure, alpha: f64, margin: f64) -> 
         is_matched,
         comparison,
     };
-    Family {
-        measure,
-        contests: sides.into_iter().zip(compare_family(&samples, alpha)).map(contest).collect(),
-        left_out,
-    }
+    Family { measure, contests: sides.into_iter().zip(compare_family(&tested, alpha)).map(contest).collect(), left_out }
 }

@@ -1,10 +1,13 @@
-//! Rows of plain structs to and from polars, and so CSV and Parquet.
+//! Rows of plain structs to CSV, and through polars to and from Parquet.
 
 use std::fs::File;
 use std::io;
 use std::path::Path;
 
 use polars::prelude::*;
+use polars_parquet::write::{
+    CompressionOptions, Encoding, FileWriter, RowGroupIterator, Version, WriteOptions, ZstdLevel,
+};
 use tway_datasets::output::write_file;
 
 use super::trouble;
@@ -57,13 +60,13 @@ impl<T: Field> Field for Option<T> {
     }
 }
 
-pub(super) trait Record: Sized {
+pub(super) trait Record: Sized + serde::Serialize + Sync {
     /// The table's file name, without an ending.
     const FILE: &str;
 
     fn to_frame(records: &[Self]) -> PolarsResult<DataFrame>;
 
-    fn from_frame(frame: &DataFrame) -> PolarsResult<Vec<Self>>;
+    fn from_frame(frame: &DataFrame, version: u64) -> PolarsResult<Vec<Self>>;
 }
 
 pub(super) fn fill<R, T: Field>(
@@ -81,11 +84,12 @@ pub(super) fn fill<R, T: Field>(
     Ok(())
 }
 
-/// Declares a struct whose fields are the columns of a table.
+/// Declares a struct whose fields are the columns of a table. `@ N` marks one that format version N added.
 macro_rules! record {
-    ($(#[$about:meta])* $name:ident in $file:literal { $($(#[$note:meta])* $field:ident: $type:ty,)* }) => {
+    ($(#[$about:meta])* $name:ident in $file:literal { $($(#[$note:meta])* $field:ident $(@ $since:literal)?: $type:ty,)* }) => {
         $(#[$about])*
-        #[derive(Clone, Debug, Default, PartialEq)]
+        #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
         pub struct $name { $($(#[$note])* pub $field: $type,)* }
 
         impl Record for $name {
@@ -96,9 +100,11 @@ macro_rules! record {
                 DataFrame::new(records.len(), columns)
             }
 
-            fn from_frame(frame: &DataFrame) -> PolarsResult<Vec<Self>> {
+            fn from_frame(frame: &DataFrame, version: u64) -> PolarsResult<Vec<Self>> {
                 let mut records = vec![Self::default(); frame.height()];
-                $(fill(&mut records, frame, stringify!($field), |record, value| record.$field = value)?;)*
+                $(if version >= 1 $(&& version >= $since)? {
+                    fill(&mut records, frame, stringify!($field), |record, value| record.$field = value)?;
+                })*
                 Ok(records)
             }
         }
@@ -108,16 +114,33 @@ pub(super) use record;
 
 pub(super) fn write_table<R: Record>(folder: &Path, records: &[R]) -> Result<(), Error> {
     let path = folder.join(R::FILE);
-    let mut frame = R::to_frame(records).map_err(|error| trouble(&path, error))?;
-    write_file(&path.with_extension("csv"), |out| CsvWriter::new(out).finish(&mut frame).map_err(io::Error::other))?;
-    write_file(&path.with_extension("parquet"), |out| {
-        ParquetWriter::new(out).finish(&mut frame).map(drop).map_err(io::Error::other)
+    let frame = R::to_frame(records).map_err(|error| trouble(&path, error))?;
+    write_file(&path.with_extension("csv"), |out| {
+        let mut writer = csv::WriterBuilder::new().has_headers(false).buffer_capacity(1 << 16).from_writer(out);
+        writer.write_record(frame.get_column_names().iter().map(|name| name.as_str()))?;
+        records.iter().try_for_each(|record| writer.serialize(record))?;
+        writer.flush()
     })?;
-    Ok(())
+    Ok(write_file(&path.with_extension("parquet"), |out| write_parquet(out, &frame).map_err(io::Error::other))?)
 }
 
-pub(super) fn read_table<R: Record>(folder: &Path) -> Result<Vec<R>, Error> {
+/// `ParquetWriter` always tries dictionaries, which take most of its time and which compression makes up for.
+fn write_parquet(out: &mut (dyn io::Write + Send), frame: &DataFrame) -> PolarsResult<()> {
+    let (compression, statistics) =
+        (CompressionOptions::Zstd(Some(ZstdLevel::try_new(1)?)), StatisticsOptions::empty());
+    let options = WriteOptions { compression, statistics, version: Version::V1, data_page_size: None };
+    let schema = frame.schema().to_arrow(CompatLevel::newest());
+    let (batches, plain) = (frame.iter_chunks(CompatLevel::newest(), false), vec![vec![Encoding::Plain]; schema.len()]);
+    let groups =
+        RowGroupIterator::try_new(batches.filter(|batch| !batch.is_empty()).map(Ok), &schema, options, plain.into())?;
+    let mut writer = FileWriter::try_new(out, schema, options)?;
+    // Each column was built whole, so there is one group.
+    groups.into_iter().try_for_each(|group| writer.write(frame.height() as u64, group?))?;
+    writer.end(None).map(drop)
+}
+
+pub(super) fn read_table<R: Record>(folder: &Path, version: u64) -> Result<Vec<R>, Error> {
     let path = folder.join(R::FILE).with_extension("parquet");
-    let read = || R::from_frame(&ParquetReader::new(File::open(&path)?).finish()?);
+    let read = || R::from_frame(&ParquetReader::new(File::open(&path)?).finish()?, version);
     read().map_err(|error: PolarsError| trouble(&path, error))
 }

@@ -5,7 +5,7 @@ use sysinfo::{CpuRefreshKind, MemoryRefreshKind, RefreshKind, System};
 
 use crate::study::AnalysisOptions;
 
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -21,6 +21,49 @@ pub struct Manifest {
     pub analysis: AnalysisOptions,
     pub contestants: Vec<ContestantRecord>,
     pub models: Vec<ModelRecord>,
+    /// A hash of the sources that tway was built from.
+    #[serde(default)]
+    pub tool_build: String,
+    /// Any further machines that did some of the runs.
+    #[serde(default)]
+    pub other_hardware: Vec<Hardware>,
+    /// Whether every contestant ran as a process, and whether each then had one core to itself.
+    #[serde(default)]
+    pub isolated: bool,
+    #[serde(default)]
+    pub pinned: bool,
+    pub shard: Option<Shard>,
+    /// In words, the part that was chosen, if these are not all the stored results.
+    #[serde(skip)]
+    pub filter: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Shard {
+    /// From 1.
+    pub number: usize,
+    pub of: usize,
+}
+
+impl Shard {
+    pub const MAX: usize = 100_000;
+}
+
+impl std::str::FromStr for Shard {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let numbers = text.split_once('/').and_then(|(number, of)| Some((number.parse().ok()?, of.parse().ok()?)));
+        let shard = numbers.map(|(number, of)| Self { number, of });
+        let is_sound = |shard: &Self| (1..=shard.of).contains(&shard.number) && shard.of <= Self::MAX;
+        shard.filter(is_sound).ok_or("give I/N, such as 2/8, with I from 1 to N and N at most 100,000")
+    }
+}
+
+impl std::fmt::Display for Shard {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(out, "{}/{}", self.number, self.of)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -59,6 +102,24 @@ pub struct ContestantRecord {
     pub name: String,
     /// Whether its suites must be complete. Only such contestants are ranked by size.
     pub covering: bool,
+    /// The generator of tway that it is.
+    pub algorithm: Option<String>,
+    /// Or else an outside tool's command.
+    pub command: Option<Vec<String>>,
+    /// `None` for published suites.
+    pub budget: Option<Budget>,
+    /// A hash of its program, files and settings.
+    #[serde(default)]
+    pub inputs: String,
+}
+
+/// What each run of a contestant may use.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Budget {
+    pub effort: Option<u64>,
+    pub time_s: Option<f64>,
+    pub timeout_s: Option<f64>,
+    pub memory_bytes: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -82,6 +143,9 @@ pub struct ModelRecord {
     pub published: Vec<PublishedRecord>,
     #[serde(default)]
     pub best_known: Vec<BestKnownRecord>,
+    /// A hash of the model, its faults and its published suites.
+    #[serde(default)]
+    pub inputs: String,
 }
 
 impl ModelRecord {

@@ -1,16 +1,28 @@
 //! A result folder: raw measurements, and what made them. Everything in a report is derived from these.
 
+mod filter;
+mod folder;
 mod frame;
+mod journal;
 mod manifest;
+mod merge;
+mod replay;
+mod stored;
 mod tables;
 
 use std::path::Path;
 
+pub use filter::Filter;
+pub use folder::Folder;
 use frame::{read_table, write_table};
+pub(crate) use journal::{Names, Opening};
 pub use manifest::{
-    BestKnownRecord, ContestantRecord, FORMAT_VERSION, Hardware, Manifest, ModelRecord, PublishedRecord,
+    BestKnownRecord, Budget, ContestantRecord, FORMAT_VERSION, Hardware, Manifest, ModelRecord, PublishedRecord, Shard,
 };
-pub use tables::{CurvePoint, Detection, FaultRecord, RowToRun, Run, Status, Tables, curve_rows};
+pub use merge::merge;
+pub use replay::{Replay, replay};
+pub(crate) use stored::{Deflated, Packed, Stored};
+pub use tables::{CurvePoint, Detection, FaultRecord, Run, RunId, Status, Tables, Tag, TracePoint, curve_rows};
 use tway_datasets::Source;
 use tway_datasets::output::write_file;
 
@@ -24,62 +36,63 @@ pub struct Results {
     pub tables: Tables,
 }
 
-fn trouble(path: &Path, message: impl ToString) -> Error {
+pub(crate) fn trouble(path: &Path, message: impl ToString) -> Error {
     Error::Folder { path: path.display().to_string(), message: message.to_string() }
+}
+
+/// Whether a file's name is that of a result folder's raw data.
+pub fn is_raw(path: &Path) -> bool {
+    let is_table = ["runs", "detections", "curves", "traces", "faults"]
+        .iter()
+        .any(|table| path.file_stem() == Some(table.as_ref()));
+    is_table || path.ends_with(MANIFEST) || path.ends_with(journal::FILE)
 }
 
 fn read_manifest(folder: &Path) -> Result<Manifest, Error> {
     let path = folder.join(MANIFEST);
+    if !path.exists() && folder.join(journal::FILE).exists() {
+        return Err(trouble(folder, "its study has not finished\nhelp: the command that began it carries on"));
+    }
     let value: serde_json::Value =
         serde_json::from_str(&Source::read(&path)?.text).map_err(|error| trouble(&path, error))?;
     match value["format_version"].as_u64() {
-        Some(FORMAT_VERSION) => serde_json::from_value(value).map_err(|error| trouble(&path, error)),
+        Some(1..=FORMAT_VERSION) => serde_json::from_value(value).map_err(|error| trouble(&path, error)),
         Some(version) => Err(trouble(
             &path,
-            format!("its format is version {version}, and this tway reads version {FORMAT_VERSION}; upgrade tway"),
+            format!(
+                "its format is version {version}, and this tway reads up to version {FORMAT_VERSION}; upgrade tway"
+            ),
         )),
         None => Err(trouble(&path, "it states no `format_version`")),
     }
 }
 
-/// Makes sure, before any work is done, that a study can write to a folder: one that is new, empty, or holds results
-/// of the study with this name.
-pub fn claim_folder(folder: &Path, study: &str) -> Result<(), Error> {
-    std::fs::create_dir_all(folder).map_err(|error| trouble(folder, error))?;
-    let is_empty = folder.read_dir().map_err(|error| trouble(folder, error))?.next().is_none();
-    let holds = match read_manifest(folder) {
-        Ok(manifest) if manifest.name == study => return Ok(()),
-        Ok(manifest) => format!("the results of the study “{}”", manifest.name),
-        Err(_) if is_empty => return Ok(()),
-        Err(_) => "other files".into(),
-    };
-    Err(trouble(
-        folder,
-        format!("it holds {holds}, which will not be overwritten\nhelp: choose another folder with --out"),
-    ))
-}
-
 impl Results {
-    pub fn write(&self, folder: &Path) -> Result<(), Error> {
-        let Tables { runs, detections, curves, faults, rows_to_run } = &self.tables;
-        write_file(&folder.join(MANIFEST), |out| Ok(serde_json::to_writer_pretty(out, &self.manifest)?))?;
+    fn write(&self, folder: &Path) -> Result<(), Error> {
+        let Tables { runs, detections, curves, traces, faults } = &self.tables;
         write_table(folder, runs)?;
         write_table(folder, detections)?;
         write_table(folder, curves)?;
+        write_table(folder, traces)?;
         write_table(folder, faults)?;
-        tables::write_rows_to_run(folder, &self.manifest, rows_to_run)
+        Ok(write_file(&folder.join(MANIFEST), |out| Ok(serde_json::to_writer_pretty(out, &self.manifest)?))?)
     }
 
-    /// Reads all but the rows still to run, which no report needs.
+    /// Reads any released version of the format. What an earlier one lacks is empty.
     pub fn read(folder: &Path) -> Result<Self, Error> {
-        let manifest = read_manifest(folder)?;
+        let stamp = || folder.join(MANIFEST).metadata().and_then(|file| file.modified()).ok();
+        let (before, manifest) = (stamp(), read_manifest(folder)?);
+        let version = manifest.format_version;
         let tables = Tables {
-            runs: read_table(folder)?,
-            detections: read_table(folder)?,
-            curves: read_table(folder)?,
-            faults: read_table(folder)?,
-            rows_to_run: Vec::new(),
+            runs: read_table(folder, version)?,
+            detections: read_table(folder, version)?,
+            curves: read_table(folder, version)?,
+            traces: if version < 2 { Vec::new() } else { read_table(folder, version)? },
+            faults: read_table(folder, version)?,
         };
+        if stamp() != before {
+            return Err(trouble(folder, "another tway is writing its tables; try again"));
+        }
         Ok(Self { manifest, tables })
     }
 }

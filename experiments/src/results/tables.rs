@@ -1,18 +1,66 @@
 //! The tables of a result folder. docs/results.md says what each column means.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
-use polars::prelude::{Column, DataFrame, PolarsResult};
-use tway_algorithms::{Model, Suite};
-use tway_datasets::output::write_file;
-use tway_datasets::suite::{self, Format};
+use polars::prelude::{Column, DataFrame, IntoColumn, PolarsResult, StringChunkedBuilder};
+use serde::{Deserialize, Serialize};
 
 use super::frame::{Field, Record, fill, record};
-use super::{Manifest, trouble};
-use crate::Error;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+/// 56 bits of a hash. They are shown after a letter, so that a spreadsheet never takes them for a number.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+pub struct Tag<const LETTER: char>(pub u64);
+
+pub type RunId = Tag<'r'>;
+
+impl<const LETTER: char> Tag<LETTER> {
+    /// A large study spells millions, so this spares the formatter and the heap.
+    fn spelled<T>(self, take: impl FnOnce(&str) -> T) -> T {
+        let mut bytes: [u8; 15] =
+            std::array::from_fn(|place| b"0123456789abcdef"[(self.0 >> (4 * (14 - place))) as usize & 15]);
+        bytes[0] = LETTER as u8;
+        take(str::from_utf8(&bytes).expect("it is ASCII"))
+    }
+}
+
+impl<const LETTER: char> std::fmt::Display for Tag<LETTER> {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.spelled(|text| out.write_str(text))
+    }
+}
+
+/// Text in CSV, and a number in the journal.
+impl<const LETTER: char> Serialize for Tag<LETTER> {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        if out.is_human_readable() { self.spelled(|text| out.serialize_str(text)) } else { out.serialize_u64(self.0) }
+    }
+}
+
+impl<const LETTER: char> std::str::FromStr for Tag<LETTER> {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        u64::from_str_radix(text.strip_prefix(LETTER).ok_or(())?, 16).map(Self).map_err(drop)
+    }
+}
+
+impl<const LETTER: char> Field for Tag<LETTER> {
+    fn column(name: &str, values: Vec<Option<&Self>>) -> Column {
+        let mut column = StringChunkedBuilder::new(name.into(), values.len());
+        for tag in values {
+            match tag {
+                Some(tag) => tag.spelled(|text| column.append_value(text)),
+                None => column.append_null(),
+            }
+        }
+        column.finish().into_column()
+    }
+
+    fn values(column: &Column) -> PolarsResult<Vec<Option<Self>>> {
+        Ok(column.str()?.iter().map(|text| text?.parse().ok()).collect())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
 pub enum Status {
     Ok,
     Timeout,
@@ -57,7 +105,7 @@ impl Field for Status {
 record! {
     /// One suite. Only a run that is `ok` has a size.
     Run in "runs" {
-        run: String,
+        run: RunId,
         model: String,
         algorithm: String,
         matched_to: Option<String>,
@@ -67,7 +115,7 @@ record! {
         effort: u64,
         status: Status,
         rows: Option<u64>,
-        rows_hash: Option<String>,
+        rows_hash: Option<Tag<'h'>>,
         coverage: Option<f64>,
         coverage_next: Option<f64>,
         faults: Option<u64>,
@@ -78,13 +126,16 @@ record! {
         apfd: Option<f64>,
         recipe: String,
         cpu_s: Option<f64>,
+        wall_s @ 2: Option<f64>,
+        peak_mib @ 2: Option<f64>,
+        record @ 2: Option<Tag<'j'>>,
     }
 }
 
 record! {
     /// One run's faults of one strength.
     Detection in "detections" {
-        run: String,
+        run: RunId,
         fault_strength: Option<u64>,
         faults: u64,
         faults_detected: u64,
@@ -95,10 +146,20 @@ record! {
 record! {
     /// What the first rows of a run achieve.
     CurvePoint in "curves" {
-        run: String,
+        run: RunId,
         rows: u64,
         coverage: f64,
         faults_detected: Option<u64>,
+    }
+}
+
+record! {
+    /// A search's first suite, or a smaller one than it had before.
+    TracePoint in "traces" {
+        run: RunId,
+        effort: u64,
+        seconds: f64,
+        rows: u64,
     }
 }
 
@@ -121,44 +182,11 @@ pub fn curve_rows(rows: usize) -> impl Iterator<Item = usize> {
     std::iter::successors(Some(1), next).take_while(move |&shorter| shorter < rows).chain([rows])
 }
 
-/// A row of some suite that a partial table of outcomes lacks.
-#[derive(Clone, Debug, PartialEq)]
-pub struct RowToRun {
-    pub model: String,
-    pub names: std::sync::Arc<Model>,
-    pub row: Vec<u16>,
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tables {
     pub runs: Vec<Run>,
     pub detections: Vec<Detection>,
     pub curves: Vec<CurvePoint>,
+    pub traces: Vec<TracePoint>,
     pub faults: Vec<FaultRecord>,
-    pub rows_to_run: Vec<RowToRun>,
-}
-
-impl Tables {
-    pub fn append(&mut self, other: Self) {
-        self.runs.extend(other.runs);
-        self.detections.extend(other.detections);
-        self.curves.extend(other.curves);
-        self.faults.extend(other.faults);
-        self.rows_to_run.extend(other.rows_to_run);
-    }
-}
-
-/// One suite for each model that has such rows, named by the model's place in the study.
-pub(super) fn write_rows_to_run(folder: &Path, manifest: &Manifest, all: &[RowToRun]) -> Result<(), Error> {
-    for (number, model) in (1..).zip(&manifest.models) {
-        let path = folder.join(format!("rows-to-run-{number}.tsv"));
-        let own = || all.iter().filter(|one| one.model == model.name);
-        if let Some(RowToRun { names, .. }) = own().next() {
-            let rows = Suite::from_rows(names.parameters.len(), own().map(|one| &one.row).collect::<BTreeSet<_>>());
-            write_file(&path, |out| suite::write(out, names, &rows, Format::Tsv))?;
-        } else if path.exists() {
-            std::fs::remove_file(&path).map_err(|error| trouble(&path, error))?;
-        }
-    }
-    Ok(())
 }

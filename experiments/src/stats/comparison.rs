@@ -7,12 +7,14 @@ use super::distributions::t_sf;
 use super::intervals::{Interval, bootstrap, newcombe, student};
 use super::multiple::holm;
 use super::power::{Design, t_test_size};
-use super::ranks::{Dominance, Method, Zeros, a12, mann_whitney, wilcoxon};
+use super::ranks::{Dominance, Method, Zeros, a12, a12_parts, mann_whitney, wilcoxon};
 use super::{mean, variance};
 
 /// Up to this many repeats, p-values are exact.
 const MAX_EXACT_PAIRS: usize = 100;
 const MAX_EXACT_VALUES: usize = 60;
+/// With more repeats, the bootstrap of A12 is slow, and no better than the normal interval that it tends to.
+const MAX_RESAMPLED: usize = 500;
 /// The power that a fresh study is sized for.
 pub const FRESH_POWER: f64 = 0.8;
 /// A rank test never needs more than 1 / 0.864 times the t-test's sample (Hodges and Lehmann, 1956).
@@ -167,8 +169,12 @@ impl Samples {
         };
         let is_paired = x.len() == y.len();
         let (a12, mut dominance) = (a12(x, y), Dominance::new(x, y));
-        let resampled = is_paired
-            .then(|| bootstrap(repeats, confidence, &mut seed::rng(0), |chosen| dominance.a12(chosen, chosen)));
+        let resampled = is_paired.then(|| match repeats {
+            ..=MAX_RESAMPLED => {
+                bootstrap(repeats, confidence, &mut seed::rng(0), |chosen| dominance.a12(chosen, chosen))
+            }
+            _ => student(&a12_parts(x, y), confidence).map(|interval| interval.clamp(0.0, 1.0)),
+        });
         // The bootstrap is too sure of an A12 near 0 or 1, so its interval is widened to hold Newcombe's.
         let score = newcombe(a12, repeats, confidence);
         let widened = |own: Interval| {

@@ -120,6 +120,14 @@ impl Dominance {
     }
 }
 
+/// For pairs: each one's part in A12, such that their mean is A12 and their variance over their number is A12's
+/// (DeLong, DeLong and Clarke-Pearson, Biometrics 44, 1988, with a pair as the unit).
+pub fn a12_parts(x: &[f64], y: &[f64]) -> Vec<f64> {
+    let (all, within_x, within_y, n) = (midranks(&[x, y].concat()), midranks(x), midranks(y), x.len());
+    let (whole, share) = (a12(x, y), |rank: f64, own: f64| (rank - own) / n as f64);
+    (0..n).map(|pair| share(all[pair], within_x[pair]) + 1.0 - share(all[n + pair], within_y[pair]) - whole).collect()
+}
+
 /// Vargha and Delaney's A12: the chance that a draw from `x` exceeds one from `y`, a tie counting half.
 pub fn a12(x: &[f64], y: &[f64]) -> f64 {
     let all = |sample: &[f64]| (0..sample.len()).collect::<Vec<_>>();

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
-use tway_algorithms::generators::{self, Algorithm, Kind, REGISTRY, Settings};
-use tway_datasets::public::PUBLISHED;
+use tway_algorithms::generators::Algorithm;
 use tway_datasets::{Diagnostic, Locator, Source, nearest};
 
+use super::contestant::{Bytes, Contestant, Limits, Roster, Seconds, WireAlgorithm};
+use super::external::WireExternal;
 use crate::Error;
 use crate::faults::FaultOptions;
 
@@ -43,6 +43,19 @@ pub enum Measure {
     /// 1 if every fault was found, and 0 if not.
     AllFaults,
     Apfd,
+    /// CPU seconds.
+    Cpu,
+}
+
+impl Measure {
+    /// Whether it is an amount, whose margin is a share of its mean, and not itself a share.
+    pub fn is_amount(self) -> bool {
+        matches!(self, Self::Rows | Self::Cpu)
+    }
+
+    pub fn is_of_faults(self) -> bool {
+        matches!(self, Self::Detection | Self::AllFaults | Self::Apfd)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -55,15 +68,6 @@ pub struct AnalysisOptions {
     pub sample_margin: f64,
 }
 
-#[derive(Clone)]
-pub struct Contestant {
-    pub name: &'static str,
-    pub kind: Kind,
-    /// `None` for the suites that come with a public data set.
-    pub algorithm: Option<Algorithm>,
-    pub settings: Settings,
-}
-
 pub struct Study {
     pub name: String,
     pub description: String,
@@ -72,6 +76,8 @@ pub struct Study {
     pub strengths: Vec<usize>,
     pub contestants: Vec<Contestant>,
     pub prioritize: bool,
+    /// Whether every contestant runs as a process.
+    pub isolate: bool,
     pub analysis: AnalysisOptions,
     /// The folder against which the file's paths are read.
     pub base: PathBuf,
@@ -94,7 +100,12 @@ struct WireStudy {
     strengths: Option<Spanned<Vec<usize>>>,
     algorithms: Spanned<Vec<Spanned<String>>>,
     effort: Option<u64>,
-    time_s: Option<Spanned<f64>>,
+    time_s: Option<Seconds>,
+    timeout_s: Option<Seconds>,
+    memory: Option<Bytes>,
+    isolate: Option<Spanned<bool>>,
+    #[serde(default)]
+    external: Vec<WireExternal>,
     #[serde(default)]
     prioritize: bool,
     faults: Option<Spanned<FaultOptions>>,
@@ -115,14 +126,6 @@ struct WireAnalysis {
     sample_margin: Option<Spanned<f64>>,
 }
 
-#[derive(Clone, Default, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct WireAlgorithm {
-    effort: Option<u64>,
-    time_s: Option<Spanned<f64>>,
-    candidates: Option<std::num::NonZeroU16>,
-}
-
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct WireModel {
@@ -130,7 +133,7 @@ struct WireModel {
 }
 
 /// The value, or the default if there is none. `rule` says what a value that fails the test should have been.
-fn checked<T: Clone>(
+pub(super) fn checked<T: Clone>(
     given: Option<&Spanned<T>>,
     default: T,
     test: impl Fn(&T) -> bool,
@@ -142,67 +145,11 @@ fn checked<T: Clone>(
     }
 }
 
-fn is_set<T: Eq + std::hash::Hash>(items: &[T]) -> bool {
+pub(super) fn is_set<T: Eq + std::hash::Hash>(items: &[T]) -> bool {
     !items.is_empty() && items.iter().collect::<HashSet<_>>().len() == items.len()
 }
 
 impl WireStudy {
-    fn contestants(&self) -> Result<Vec<Contestant>, Diagnostic> {
-        let names = checked(
-            Some(&self.algorithms),
-            Vec::new(),
-            |names| is_set(names),
-            "list at least one algorithm, each once",
-        )?;
-        if let Some(stray) = self.algorithm.keys().find(|name| !names.contains(name)) {
-            return Err(Diagnostic::new(stray.span(), "this algorithm is not in `algorithms`"));
-        }
-        let contestants = names.iter().map(|name| self.contestant(name)).collect::<Result<Vec<_>, _>>()?;
-        for (name, sampler) in names.iter().zip(&contestants).filter(|(_, one)| one.kind == Kind::Sampling) {
-            if !contestants.iter().any(|leader| sampler.follows(leader)) {
-                let help = if sampler.algorithm.is_some() {
-                    "add one such as `ipog`, or use `random-complete`"
-                } else {
-                    "add `published-covering`"
-                };
-                return Err(Diagnostic::new(
-                    name.span(),
-                    "this takes its size from another contestant, and there is none",
-                )
-                .help(help));
-            }
-        }
-        Ok(contestants)
-    }
-
-    fn contestant(&self, name: &Spanned<String>) -> Result<Contestant, Diagnostic> {
-        let own = self.algorithm.get(name).cloned().unwrap_or_default();
-        let time_s = own.time_s.as_ref().or(self.time_s.as_ref());
-        let seconds =
-            checked(time_s, 0.0, |&seconds| seconds > 0.0 && seconds < 1e9, "`time_s` is a number of seconds above 0")?;
-        let settings = Settings {
-            effort: own.effort.or(self.effort),
-            time: time_s.map(|_| Duration::from_secs_f64(seconds)),
-            candidates: own.candidates.map_or(Settings::DEFAULT_CANDIDATES, |count| count.get().into()),
-            // Trials already fill the threads, and this keeps a run's CPU time its own.
-            parallel: false,
-            ..Settings::default()
-        };
-        if let Some(algorithm) = generators::by_name(name.get_ref()) {
-            return Ok(Contestant { name: algorithm.name, kind: algorithm.kind, algorithm: Some(algorithm), settings });
-        }
-        let known = REGISTRY.iter().map(|algorithm| algorithm.name).chain(PUBLISHED);
-        let unknown =
-            || Diagnostic::new(name.span(), "there is no such algorithm").help(nearest(name.get_ref(), known));
-        let name = PUBLISHED.into_iter().find(|known| known == name.get_ref()).ok_or_else(unknown)?;
-        Ok(Contestant {
-            name,
-            kind: if name == PUBLISHED[0] { Kind::Covering } else { Kind::Sampling },
-            algorithm: None,
-            settings,
-        })
-    }
-
     fn analysis(&self) -> Result<AnalysisOptions, Diagnostic> {
         let fraction = |given: &Option<Spanned<f64>>, default| {
             checked(
@@ -213,9 +160,7 @@ impl WireStudy {
             )
         };
         let has_faults = self.faults.is_some() || !self.model.is_empty();
-        let is_measured = |measure: &Measure| {
-            has_faults || matches!(measure, Measure::Rows | Measure::Coverage | Measure::CoverageNext)
-        };
+        let is_measured = |measure: &Measure| has_faults || !measure.is_of_faults();
         let WireAnalysis { alpha, margin, primary, sample_margin } = &self.analysis;
         let default = if has_faults { Measure::Detection } else { Measure::Rows };
         Ok(AnalysisOptions {
@@ -226,13 +171,20 @@ impl WireStudy {
         })
     }
 
-    fn validate(self, source: &Source, base: PathBuf) -> Result<Study, Diagnostic> {
+    fn validate(self, source: &Source, base: PathBuf, added: &[Algorithm]) -> Result<Study, Diagnostic> {
         for faults in self.faults.iter().chain(self.model.values().map(|model| &model.faults)) {
             faults.get_ref().validate().map_err(|error| Diagnostic::new(faults.span(), error.to_string()))?;
         }
         let are_strengths =
             |strengths: &Vec<usize>| is_set(strengths) && strengths.iter().all(|t| (1..=100_000).contains(t));
+        let (effort, time_s, timeout_s, memory) = (self.effort, self.time_s, self.timeout_s, self.memory);
+        let limits = Limits { effort, time_s, timeout_s, memory };
+        let roster = Roster { names: &self.algorithms, own: &self.algorithm, external: &self.external, added, limits };
+        let has_tools = roster.external.iter().any(|tool| roster.names.get_ref().contains(&tool.name));
+        let rule = "a study with outside tools runs every contestant as a process";
+        let isolate = checked(self.isolate.as_ref(), has_tools, |&isolate| isolate || !has_tools, rule)?;
         Ok(Study {
+            isolate,
             repeats: checked(
                 self.repeats.as_ref(),
                 30,
@@ -246,7 +198,7 @@ impl WireStudy {
                 "list at least one strength, each once, from 1",
             )?,
             models: checked(Some(&self.models), Vec::new(), |models| !models.is_empty(), "list at least one model")?,
-            contestants: self.contestants()?,
+            contestants: roster.contestants(isolate)?,
             analysis: self.analysis()?,
             name: self.name,
             description: self.description.split_whitespace().collect::<Vec<_>>().join(" "),
@@ -260,23 +212,14 @@ impl WireStudy {
     }
 }
 
-impl Contestant {
-    /// Whether this contestant is run once for each suite of `leader`, at its size.
-    pub fn follows(&self, leader: &Self) -> bool {
-        self.kind == Kind::Sampling
-            && leader.kind != Kind::Sampling
-            && (self.algorithm.is_some() || leader.algorithm.is_none())
-    }
-}
-
 impl Study {
-    /// A file, or else a bundled study.
-    pub fn load(name: &str) -> Result<Self, Error> {
+    /// A file, or else a bundled study. It may name the `added` generators besides tway's own.
+    pub fn load(name: &str, added: &[Algorithm]) -> Result<Self, Error> {
         let path = Path::new(name);
         match BUNDLED.iter().find(|(bundled, _)| *bundled == name && !path.is_file()) {
-            Some((_, text)) => Self::parse(&Source::new(name, text), PathBuf::new()),
+            Some((_, text)) => Self::parse(&Source::new(name, text), PathBuf::new(), added),
             None if name == "-" || path.exists() || path.extension().is_some() => {
-                Self::parse(&Source::read(path)?, path.parent().unwrap_or(path).into())
+                Self::parse(&Source::read(path)?, path.parent().unwrap_or(path).into(), added)
             }
             None => {
                 let help = nearest(name, BUNDLED.iter().map(|(name, _)| *name));
@@ -285,8 +228,8 @@ impl Study {
         }
     }
 
-    pub fn parse(source: &Source, base: PathBuf) -> Result<Self, Error> {
-        Ok(source.toml::<WireStudy>()?.validate(source, base).map_err(|diagnostic| source.error(diagnostic))?)
+    pub fn parse(source: &Source, base: PathBuf, added: &[Algorithm]) -> Result<Self, Error> {
+        Ok(source.toml::<WireStudy>()?.validate(source, base, added).map_err(|diagnostic| source.error(diagnostic))?)
     }
 
     pub(super) fn locator(&self, data: Option<&Path>) -> Locator {

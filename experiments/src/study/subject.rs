@@ -3,14 +3,17 @@
 use std::path::Path;
 
 use tway_algorithms::constraints::Constraints;
-use tway_algorithms::{Model, space};
+use tway_algorithms::{Model, Suite, space};
 use tway_datasets::public::Published;
+use tway_datasets::suite::as_shown;
 use tway_datasets::{LoadedModel, best_known, fingerprint};
 
 use super::Study;
+use super::keys::{key, of_file};
 use crate::Error;
-use crate::faults::Testbed;
-use crate::results::{BestKnownRecord, FaultRecord, ModelRecord, PublishedRecord};
+use crate::faults::{FaultOptions, Testbed};
+use crate::results::{BestKnownRecord, FaultRecord, ModelRecord, Names, PublishedRecord};
+use crate::words::as_spreadsheet_text;
 
 pub(super) struct Subject {
     pub label: String,
@@ -20,6 +23,11 @@ pub(super) struct Subject {
     /// Whether the faults are the ones that the published figures are about.
     has_own_faults: bool,
     best_known: Vec<BestKnownRecord>,
+    pub domains: Vec<usize>,
+    pub names: Names,
+    /// Hashes of the model that contestants see, and of its faults.
+    pub model_key: u64,
+    pub faults_key: u64,
 }
 
 impl Subject {
@@ -37,7 +45,21 @@ impl Subject {
             let best = best_known(&loaded.model, strength, data)?;
             known.extend(best.map(|best| BestKnownRecord { strength, rows: best.rows, source: best.source }));
         }
+        let model = testbed.as_ref().map_or(&loaded.model, |testbed| &testbed.model);
+        let none = Suite::new(model.parameters.len());
+        let shown = as_shown(model, &none)?.0;
+        let parameters = shown.parameters.iter();
+        let parameters: Vec<(String, Vec<String>)> = parameters
+            .map(|one| (one.name.clone(), one.values.iter().map(|value| value.name.clone()).collect()))
+            .collect();
+        let names = Names { key: key(&parameters), parameters };
+        let published = loaded.subject.iter().flat_map(|subject| &subject.published).flat_map(|one| &one.suites);
+        let published: Vec<_> = published.map(|suite| suite.view().to_slice()).collect();
         let subject = Self {
+            model_key: key(&(fingerprint(model), fingerprint(model.as_written()), names.key, published)),
+            faults_key: faults_key(&loaded, options, &study.base)?,
+            domains: model.domains(),
+            names,
             best_known: known,
             label,
             loaded,
@@ -45,7 +67,7 @@ impl Subject {
             testbed,
             has_own_faults: options.is_some_and(|options| options.are_the_models_own()),
         };
-        // Built now, so that no run is charged for it.
+        // Built now, so that no run in this process is charged for it.
         space::count(subject.constraints());
         Ok(subject)
     }
@@ -84,6 +106,7 @@ impl Subject {
             credit: self.loaded.subject.as_ref().map(|subject| subject.credit.into()),
             published: published.collect(),
             best_known: self.best_known.clone(),
+            inputs: format!("{:016x}", key(&(self.model_key, self.faults_key))),
         }
     }
 
@@ -102,7 +125,10 @@ impl Subject {
     }
 }
 
-/// A spreadsheet would take a cell that starts so for a formula.
-fn as_spreadsheet_text(name: &str) -> String {
-    if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.into() }
+/// What the faults depend on besides the model: the options, the files that they name, and any real faults.
+fn faults_key(loaded: &LoadedModel, options: Option<&FaultOptions>, base: &Path) -> Result<u64, Error> {
+    let Some(options) = options else { return Ok(0) };
+    let files = [&options.file, &options.outcomes, &options.profile_from].into_iter().flatten();
+    let files = files.map(|file| of_file(&base.join(file))).collect::<Result<Vec<_>, _>>()?;
+    Ok(key(&(options, files, loaded.subject.as_ref().map(|subject| &subject.faults))))
 }

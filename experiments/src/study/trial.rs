@@ -1,283 +1,159 @@
-//! Running contestants on one model, and measuring their suites.
+//! One run: making its suite, and then judging it. Whatever the contestant does wrong becomes the run's status. Only
+//! trouble of our own, such as a full disk, is an error, and then nothing is recorded.
 
+use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use cpu_time::ThreadTime;
-use rayon::prelude::*;
-use sha2::{Digest, Sha256};
-use tway_algorithms::duties::{Duties, Given};
-use tway_algorithms::generators::{self, Generated, Kind, Settings, Unmonitored};
-use tway_algorithms::{Error as AlgorithmError, Model, Suite, seed};
+use tway_algorithms::generators::{self, Kind, Settings, Unmonitored};
+use tway_algorithms::{Error as AlgorithmError, Suite, seed};
+use tway_datasets::suite::as_shown;
 
-use super::subject::Subject;
-use super::{Contestant, Progress, Study};
+use super::arena::Arena;
+use super::attempt::{self, Attempt, Failure, Made, failure};
+use super::contestant::Method;
+use super::keys::{identity, joined};
+use super::plan::{Entrant, Plan};
+use super::station::{Station, excerpt};
+use super::tool::Call;
 use crate::Error;
-use crate::faults::{FaultSet, Score, Testbed};
-use crate::results::{CurvePoint, Detection, RowToRun, Run, Status, Tables, curve_rows};
+use crate::faults::FaultSet;
+use crate::results::{Deflated, Packed, Run, Status, Stored, Tag, TracePoint};
 
-/// Coverage at t+1 is left out where counting it would take more steps than this.
-const MAX_NEXT_WORK: f64 = 5e9;
-
-/// What all the runs on one model share.
-pub(super) struct Arena<'a> {
-    study: &'a Study,
-    subject: &'a Subject,
-    /// The model's parameters, for writing rows.
-    names: Arc<Model>,
-    stages: Vec<Stage<'a>>,
-    memory: u64,
-    progress: &'a dyn Progress,
-}
-
-/// The model at one strength.
-struct Stage<'a> {
-    strength: usize,
-    duties: Result<Duties<'a>, AlgorithmError>,
-    /// Those of the next strength, if they can be counted.
-    next: Option<Duties<'a>>,
-}
-
-impl Stage<'_> {
-    fn duties(&self) -> Result<&Duties<'_>, AlgorithmError> {
-        self.duties.as_ref().map_err(Clone::clone)
-    }
-}
-
-struct Trial<'a> {
-    stage: &'a Stage<'a>,
-    contestant: &'a Contestant,
+#[derive(Clone, Copy)]
+pub(super) struct Trial<'a> {
+    pub plan: &'a Plan<'a>,
+    pub arena: &'a Arena<'a>,
+    pub entrant: &'a Entrant,
     /// The contestant whose size this one takes, and that size.
-    leader: Option<(&'a str, usize)>,
-    repeat: usize,
-    faults: Option<&'a FaultSet>,
+    pub leader: Option<(&'a str, usize)>,
+    pub repeat: usize,
 }
 
-/// A name and a seed that depend on these parts alone.
-fn identity(parts: &[&dyn std::fmt::Display]) -> (String, u64) {
-    let mut hash = Sha256::new();
-    parts.iter().for_each(|part| hash.update(format!("{part}\0")));
-    let hash = hash.finalize();
-    let word = |bytes: &[u8]| bytes.iter().fold(0, |word, &byte| word << 8 | u64::from(byte));
-    (format!("r{:014x}", word(&hash[..7])), word(&hash[8..12]) >> 1)
+fn unless_panicking<T>(job: impl FnOnce() -> T) -> Result<T, Failure> {
+    catch_unwind(AssertUnwindSafe(job)).map_err(|panic| {
+        let words = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        (Status::Crashed, format!("it panicked: {}", excerpt(words.unwrap_or_default())))
+    })
 }
 
-/// The same for the same rows in any order.
-fn rows_hash(suite: &Suite) -> String {
-    let mut rows: Vec<&[u16]> = suite.rows().collect();
-    rows.sort_unstable();
-    let bytes: Vec<u8> = rows.into_iter().flatten().flat_map(|value| value.to_le_bytes()).collect();
-    Sha256::digest(bytes)[..7].iter().fold("h".into(), |text, byte| format!("{text}{byte:02x}"))
-}
-
-impl<'a> Arena<'a> {
-    pub fn new(study: &'a Study, subject: &'a Subject, memory: u64, progress: &'a dyn Progress) -> Self {
-        let (model, constraints) = (subject.model(), subject.constraints());
-        let counted = |duties: Duties<'a>| duties.feasible_tuples().map(|_| duties);
-        let stage = |&strength: &usize| {
-            let duties = Duties::new(model, constraints, strength).and_then(counted);
-            let next = Duties::new(model, constraints, strength + 1).ok();
-            let next = next.filter(|next| duties.is_ok() && next.feasibility_work() <= MAX_NEXT_WORK);
-            Stage { strength, duties, next: next.and_then(|next| counted(next).ok()) }
-        };
-        let names = Arc::new(Model::new(model.parameters.clone()));
-        Self { names, stages: study.strengths.iter().map(stage).collect(), study, subject, memory, progress }
-    }
-
-    /// The contestants that run in a repeat with a size of their own, or after `leader`.
-    fn entrants(&self, stage: &Stage, repeat: usize, leader: Option<&Contestant>) -> Vec<&'a Contestant> {
-        let takes_part = |one: &&Contestant| {
-            leader.map_or(one.kind != Kind::Sampling, |leader| one.follows(leader))
-                && (one.algorithm.is_some() || self.published_suite(one, stage, repeat).is_some())
-        };
-        self.study.contestants.iter().filter(takes_part).collect()
-    }
-
-    fn published_suite(&self, contestant: &Contestant, stage: &Stage, repeat: usize) -> Option<&Suite> {
-        let mut all = self.subject.published().iter();
-        all.find(|one| one.contestant == contestant.name && one.strength == stage.strength)?.suites.get(repeat - 1)
-    }
-
-    fn leaders(&self, repeat: usize) -> Vec<(&Stage<'a>, &'a Contestant)> {
-        self.stages
-            .iter()
-            .flat_map(|stage| self.entrants(stage, repeat, None).into_iter().map(move |one| (stage, one)))
-            .collect()
-    }
-
-    pub fn runs(&self) -> usize {
-        let in_repeat = |repeat| {
-            self.leaders(repeat)
-                .iter()
-                .map(|&(stage, one)| 1 + self.entrants(stage, repeat, Some(one)).len())
-                .sum::<usize>()
-        };
-        (1..=self.study.repeats).map(in_repeat).sum()
-    }
-
-    pub fn run_repeat(&self, repeat: usize) -> Result<Tables, Error> {
-        let (_, fault_seed) = identity(&[&self.study.seed, &self.subject.label, &"faults", &repeat]);
-        let faults = self.subject.testbed.as_ref().map(|testbed| testbed.draw(&mut seed::rng(fault_seed))).transpose();
-        let faults = faults.map_err(|cause| cause.about(&self.subject.label))?;
-        let lead = |&(stage, contestant): &(&Stage, &Contestant)| {
-            let trial = Trial { stage, contestant, leader: None, repeat, faults: faults.as_deref() };
-            let mut tables = self.run(&trial);
-            let followers = self.entrants(stage, repeat, Some(contestant));
-            // A failed run has no size to match.
-            if let Some(rows) = tables.runs[0].rows {
-                let follow = |&follower| {
-                    self.run(&Trial { contestant: follower, leader: Some((contestant.name, rows as usize)), ..trial })
-                };
-                followers.par_iter().map(follow).collect::<Vec<_>>().into_iter().for_each(|part| tables.append(part));
-            }
-            self.progress.advance(1 + followers.len());
-            tables
-        };
-        let mut tables = Tables::default();
-        self.leaders(repeat).par_iter().map(lead).collect::<Vec<_>>().into_iter().for_each(|part| tables.append(part));
-        Ok(tables)
-    }
-
-    /// One run. Whatever goes wrong becomes its status.
-    fn run(&self, trial: &Trial) -> Tables {
-        let Trial { stage, contestant, leader, repeat, .. } = *trial;
-        let (model, matched_to) = (&self.subject.label, leader.map(|(name, _)| name));
+impl Trial<'_> {
+    /// The run's identity and keys, with no result yet.
+    pub fn blank(&self) -> Stored {
+        let Self { plan, arena: Arena { subject, strength, .. }, entrant, leader, repeat } = *self;
+        let (name, matched_to) = (&entrant.contestant.name, leader.map(|(name, _)| name));
         let (id, seed) =
-            identity(&[&self.study.seed, model, &contestant.name, &matched_to.unwrap_or(""), &stage.strength, &repeat]);
-        let mut run = Run {
-            run: id,
-            model: model.clone(),
-            algorithm: contestant.name.into(),
-            matched_to: matched_to.map(Into::into),
-            strength: stage.strength as u64,
-            repeat: repeat as u64,
-            seed,
-            ..Run::default()
+            identity(&[&plan.study.seed, &subject.label, name, &matched_to.unwrap_or(""), strength, &repeat]);
+        Stored {
+            suite_key: joined([id.0, subject.model_key, entrant.key, leader.map_or(0, |(_, rows)| rows as u64)]),
+            measure_key: subject.faults_key ^ plan.build,
+            names: subject.names.key,
+            machine: plan.machine,
+            timeout_s: entrant.contestant.timeout.map(|timeout| timeout.as_secs_f64()),
+            run: Run {
+                run: id,
+                model: subject.label.clone(),
+                algorithm: name.clone(),
+                matched_to: matched_to.map(Into::into),
+                strength: *strength as u64,
+                repeat: repeat as u64,
+                seed,
+                ..Run::default()
+            },
+            ..Stored::default()
+        }
+    }
+
+    /// Fills in all that does not depend on measuring.
+    pub fn generate(&self, stored: &mut Stored, station: &mut Station) -> Result<Option<Suite>, Error> {
+        let settings = Settings {
+            seed: stored.run.seed,
+            rows: self.leader.map(|(_, rows)| rows),
+            ..self.entrant.contestant.settings.clone()
         };
-        let mut tables = Tables::default();
-        let attempt = catch_unwind(AssertUnwindSafe(|| {
-            let suite = self.generate(trial, &mut run)?;
-            self.measure(trial, &suite, &mut run, &mut tables)
-        }));
-        match attempt {
-            Ok(Ok(())) => {}
-            Ok(Err(error)) => {
-                run.recipe = error.to_string();
-                run.status = match error {
-                    AlgorithmError::Timeout => Status::Timeout,
-                    AlgorithmError::Memory { .. } => Status::OutOfMemory,
-                    _ => Status::Unsupported,
-                };
+        let attempt =
+            unless_panicking(|| self.attempt(&settings, station)).unwrap_or_else(|failure| Ok(Err(failure).into()))?;
+        let run = &mut stored.run;
+        stored.elapsed_s = attempt.elapsed.as_secs_f64();
+        run.cpu_s = attempt.cpu.map(|cpu| cpu.as_secs_f64());
+        run.wall_s = attempt.peak_bytes.and(Some(stored.elapsed_s));
+        run.peak_mib = attempt.peak_bytes.map(|bytes| (bytes as f64 / 1024.0 / 102.4).round() / 10.0);
+        (stored.printed, stored.errors) = (Deflated::new(&attempt.printed), Deflated::new(&attempt.errors));
+        let keep = |made: Made| {
+            let point =
+                |&(effort, seconds, rows)| TracePoint { run: stored.run.run, effort, seconds, rows: rows as u64 };
+            stored.trace = made.trace.iter().map(point).collect();
+            (stored.run.effort, stored.made_by) = (made.effort, made.recipe);
+            unless_panicking(|| self.keep(made.suite, &settings, stored).map_err(failure))?
+        };
+        let kept = attempt.outcome.and_then(keep);
+        Ok(kept.map_err(|failure| (stored.run.status, stored.run.recipe) = failure).ok())
+    }
+
+    fn attempt(&self, settings: &Settings, station: &mut Station) -> Result<Attempt, Error> {
+        let (Entrant { contestant, installation, .. }, Arena { subject, strength, duties, .. }) =
+            (self.entrant, self.arena);
+        let (model, strength, timeout) = (subject.model(), *strength, contestant.timeout.unwrap_or_default());
+        let duties = match duties {
+            Ok(duties) => duties,
+            Err(error) => return Ok(Err(failure(error.clone())).into()),
+        };
+        match &contestant.method {
+            Method::Generator(algorithm) if self.plan.study.isolate => {
+                attempt::as_process(station, (model, strength), *algorithm, settings, timeout)
             }
-            Err(_) => (run.status, run.rows, tables) = (Status::Crashed, None, Tables::default()),
+            Method::Generator(algorithm) => {
+                Ok(attempt::in_this_process(duties, *algorithm, settings, contestant.timeout))
+            }
+            Method::Published => {
+                let suite = self.arena.published_suite(&contestant.name, self.repeat);
+                Ok(Ok(Made::new(suite.expect("only those with a suite are entered").clone(), "the authors’ suite"))
+                    .into())
+            }
+            Method::External(tool) => {
+                let installation = installation.as_ref().expect("every tool was located");
+                let attempt = Call { tool, installation, model, duties, strength, settings, timeout }.attempt(station);
+                installation.check_unchanged()?;
+                attempt
+                    .map_err(|cause| Error::Process { program: format!("the contestant `{}`", contestant.name), cause })
+            }
         }
-        tables.runs.push(run);
-        tables
     }
 
-    fn generate(&self, trial: &Trial, run: &mut Run) -> Result<Suite, AlgorithmError> {
-        let duties = trial.stage.duties()?;
-        let rows = trial.leader.map(|(_, rows)| rows);
-        let settings = Settings { seed: run.seed, rows, memory: self.memory, ..trial.contestant.settings.clone() };
-        let generated =
-            match (trial.contestant.algorithm, self.published_suite(trial.contestant, trial.stage, trial.repeat)) {
-                (Some(algorithm), _) => {
-                    let started = ThreadTime::now();
-                    let generated = duties.generate(algorithm, &Given::default(), &settings, &Unmonitored);
-                    run.cpu_s = Some(started.elapsed().as_secs_f64());
-                    generated?
-                }
-                (None, suite) => Generated::new(
-                    suite.expect("only contestants with a suite are entered").clone(),
-                    "the authors’ suite",
-                ),
-            };
-        (run.effort, run.recipe) = (generated.effort, generated.recipe);
-        if !self.study.prioritize || trial.contestant.kind == Kind::Sampling {
-            return Ok(generated.suite);
+    /// Puts the suite in the order in which it is scored, and stores it.
+    fn keep(&self, mut suite: Suite, settings: &Settings, stored: &mut Stored) -> Result<Suite, AlgorithmError> {
+        let (subject, duties) = (self.arena.subject, self.arena.duties.as_ref().map_err(Clone::clone)?);
+        let is_ordered = self.plan.study.prioritize && self.entrant.contestant.kind != Kind::Sampling;
+        if is_ordered && duties.measure(&suite)?.invalid_rows.is_empty() {
+            let settings = Settings { time: None, memory: settings.memory.max(self.plan.memory), ..settings.clone() };
+            suite = suite.select(generators::prioritize(duties.as_one_problem(), &suite, &settings, &Unmonitored)?);
         }
-        let order = generators::prioritize(
-            duties.as_one_problem(),
-            &generated.suite,
-            &Settings { time: None, ..settings },
-            &Unmonitored,
-        )?;
-        Ok(generated.suite.select(order))
+        if let (names, Cow::Owned(shown)) = as_shown(subject.model(), &suite)? {
+            stored.shown = Some(Packed::new(&shown, &names.domains()));
+        }
+        stored.suite = Some(Packed::new(&suite, &subject.domains));
+        Ok(suite)
     }
 
-    fn measure(&self, trial: &Trial, suite: &Suite, run: &mut Run, tables: &mut Tables) -> Result<(), AlgorithmError> {
-        let duties = trial.stage.duties()?;
-        let coverage = duties.measure(suite)?;
-        run.coverage = Some(coverage.share());
-        run.status = match trial.contestant.kind {
-            _ if !coverage.invalid_rows.is_empty() => Status::Invalid,
-            Kind::Covering if !coverage.is_complete() => Status::Incomplete,
-            _ => Status::Ok,
-        };
-        if run.status != Status::Ok {
-            return Ok(());
-        }
-        if let Some(next) = trial.stage.next.as_ref().filter(|next| next.counting_work(suite.len()) <= MAX_NEXT_WORK) {
-            run.coverage_next = Some(next.measure_valid(suite)?.share());
-        }
-        (run.rows, run.rows_hash) = (Some(suite.len() as u64), Some(rows_hash(suite)));
-        let score = trial.faults.and_then(|faults| self.detect(trial, faults, suite, run, tables));
-        let point = |rows: usize| {
-            let covered = if rows == suite.len() {
-                coverage.covered
-            } else {
-                duties.measure_valid(&suite.select(0..rows))?.covered
-            };
-            Ok(CurvePoint {
-                run: run.run.clone(),
-                rows: rows as u64,
-                coverage: covered as f64 / coverage.tuples as f64,
-                faults_detected: score.as_ref().map(|score| score.detected_within(rows) as u64),
-            })
-        };
-        tables.curves.extend(curve_rows(suite.len()).map(point).collect::<Result<Vec<_>, AlgorithmError>>()?);
-        Ok(())
+    /// The same for all contestants and strengths of a repeat.
+    pub fn draw_faults(&self) -> Result<Option<Arc<FaultSet>>, Error> {
+        let subject = self.arena.subject;
+        let Some(testbed) = &subject.testbed else { return Ok(None) };
+        let (_, fault_seed) = identity(&[&self.plan.study.seed, &subject.label, &"faults", &self.repeat]);
+        testbed.draw(&mut seed::rng(fault_seed)).map(Some).map_err(|cause| cause.about(&subject.label))
     }
 
-    /// `None` if the suite has rows whose outcome is unknown.
-    fn detect(
-        &self,
-        trial: &Trial,
-        faults: &FaultSet,
-        suite: &Suite,
-        run: &mut Run,
-        tables: &mut Tables,
-    ) -> Option<Score> {
-        let score = faults.score(suite, &mut Testbed::stream(run.seed));
-        run.faults = Some(faults.len() as u64);
-        if !score.unrecorded.is_empty() {
-            tables.rows_to_run.extend(score.unrecorded.iter().map(|&row| RowToRun {
-                model: run.model.clone(),
-                names: self.names.clone(),
-                row: suite.row(row).into(),
-            }));
-            return None;
+    /// Measures the run's suite, if it has one, in place of any earlier measurements.
+    pub fn judge(&self, suite: Option<&Suite>, faults: Option<&FaultSet>, stored: &mut Stored) {
+        if let Some(suite) = suite {
+            stored.forget_measurements();
+            if let Err(failure) = unless_panicking(|| self.measure(suite, faults, stored).map_err(failure)).flatten() {
+                stored.forget_measurements();
+                (stored.run.status, stored.run.recipe) = failure;
+            }
         }
-        run.faults_detected = Some(score.detected() as u64);
-        run.failing_rows = Some(score.failing_rows as u64);
-        run.first_failure = score.first_failure.map(|row| row as u64 + 1);
-        run.apfd = score.apfd();
-
-        // Rows of `random-complete` are not a sample of a size fixed beforehand, so the formula is not about them.
-        let with_repeats = match trial.contestant.name {
-            "random" => Some(false),
-            "random-repeats" => Some(true),
-            _ => None,
-        };
-        let tallies = faults.tallies(&score, self.subject.constraints(), with_repeats);
-        run.faults_expected = with_repeats.and_then(|_| tallies.iter().map(|tally| tally.expected).sum());
-        tables.detections.extend(tallies.iter().map(|tally| Detection {
-            run: run.run.clone(),
-            fault_strength: tally.strength.map(|strength| strength as u64),
-            faults: tally.faults as u64,
-            faults_detected: tally.detected as u64,
-            faults_expected: tally.expected,
-        }));
-        Some(score)
+        let Run { status, rows_hash, .. } = stored.run;
+        let record = joined([stored.suite_key, stored.measure_key, status as u64, rows_hash.unwrap_or_default().0]);
+        stored.run.record = Some(Tag(record >> 8));
     }
 }

@@ -173,3 +173,19 @@ fn a_fresh_study_of_the_advised_size_is_usually_conclusive() {
         .filter(|_| compare(&sample(repeats), &sample(repeats), Design::Paired, 0.1).verdict != Verdict::Inconclusive);
     assert!(conclusive.count() >= 30);
 }
+
+#[test]
+fn the_normal_interval_for_a12_agrees_with_the_bootstrap_where_it_takes_over() {
+    use tway_experiments::stats::intervals::{bootstrap, student};
+    use tway_experiments::stats::ranks::{Dominance, a12_parts};
+    let mut rng = tway_algorithms::seed::rng(3);
+    let pair = |_| {
+        let [shared, x, y] = [9, 6, 4].map(|values| f64::from(rand::RngExt::random_range(&mut rng, 0..values)));
+        (shared + x, shared + y)
+    };
+    let (x, y): (Vec<f64>, Vec<f64>) = (0..501).map(pair).unzip();
+    let (normal, mut dominance) = (student(&a12_parts(&x, &y), 0.95).unwrap(), Dominance::new(&x, &y));
+    let resampled = bootstrap(501, 0.95, &mut rng, |chosen| dominance.a12(chosen, chosen)).unwrap();
+    crate::assert_near(normal.low, resampled.low, 0.002);
+    crate::assert_near(normal.high, resampled.high, 0.002);
+}

@@ -6,6 +6,7 @@ mod calibration;
 mod faults;
 mod public_data;
 mod reference;
+mod resuming;
 mod studies;
 
 use std::path::{Path, PathBuf};
@@ -16,7 +17,7 @@ use tway_algorithms::{Problem, Suite};
 use tway_datasets::{LoadedModel, Locator, Source};
 use tway_experiments::Error;
 use tway_experiments::results::Results;
-use tway_experiments::study::{self, Study};
+use tway_experiments::study::{Options, Plan, Study};
 
 fn data() -> PathBuf {
     std::env::var_os("TWAY_DATA").expect("TWAY_DATA names the folder of public data").into()
@@ -39,8 +40,13 @@ fn generate(
 }
 
 fn run_study_in(base: &Path, text: &str, data: Option<&Path>) -> Result<Results, Error> {
-    let study = Study::parse(&Source::new("study.toml", &format!("name = \"test\"\n{text}")), base.into())?;
-    study::run(&study, data, Settings::DEFAULT_MEMORY, &())
+    let study = Study::parse(&Source::new("study.toml", &format!("name = \"test\"\n{text}")), base.into(), &[])?;
+    run_whole(&study, data, Settings::DEFAULT_MEMORY)
+}
+
+fn run_whole(study: &Study, data: Option<&Path>, memory: u64) -> Result<Results, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    Ok(Plan::new(study, data, memory)?.run(folder.path(), Options::default(), &())?.results)
 }
 
 fn run_study(text: &str) -> Results {
@@ -49,6 +55,7 @@ fn run_study(text: &str) -> Results {
 
 fn without_times(mut results: Results) -> Results {
     results.tables.runs.iter_mut().for_each(|run| run.cpu_s = None);
+    results.tables.traces.iter_mut().for_each(|point| point.seconds = 0.0);
     results
 }
 

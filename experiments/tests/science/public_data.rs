@@ -11,7 +11,7 @@ use tway_datasets::public::detection_matrices;
 use tway_experiments::analysis::Analysis;
 use tway_experiments::faults::{FaultOptions, Profile, Testbed};
 use tway_experiments::results::{Results, Run, Status};
-use tway_experiments::study::{self, Study};
+use tway_experiments::study::Study;
 
 use crate::{assert_near, data, load, on_threads, run_study_in, without_times};
 
@@ -31,9 +31,9 @@ fn testbed(name: &str) -> (tway_datasets::LoadedModel, Testbed) {
 
 /// A bundled study, with tway's own generators left out.
 fn authors_part(name: &str) -> Results {
-    let mut study = Study::load(name).unwrap();
-    study.contestants.retain(|one| !["aetg", "ipog", "anneal"].contains(&one.name));
-    study::run(&study, Some(&data()), Settings::DEFAULT_MEMORY, &()).unwrap()
+    let mut study = Study::load(name, &[]).unwrap();
+    study.contestants.retain(|one| !["aetg", "ipog", "anneal"].contains(&&*one.name));
+    crate::run_whole(&study, Some(&data()), Settings::DEFAULT_MEMORY).unwrap()
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use tway_experiments::analysis::Analysis;
-use tway_experiments::results::{Results, Status, claim_folder};
-use tway_experiments::study::{BUNDLED, Measure, Study};
+use tway_experiments::results::{Results, Status};
+use tway_experiments::study::{BUNDLED, Measure, Options, Plan, Study};
 
 use crate::{on_threads, run_study, run_study_in, without_times};
 
@@ -41,8 +41,8 @@ fn each_sampler_matches_each_suite_run_by_run() {
 #[test]
 fn a_failed_run_has_a_status_and_no_size_and_ranks_last() {
     let text = "name = 'tight'\nrepeats = 2\nstrengths = [3]\nmodels = ['2^2', '3^6', '2000^1 2^4']\nalgorithms = ['ipog', 'oa', 'random']";
-    let study = Study::parse(&tway_datasets::Source::new("study.toml", text), "".into()).unwrap();
-    let results = tway_experiments::study::run(&study, None, 12 << 20, &()).unwrap();
+    let study = Study::parse(&tway_datasets::Source::new("study.toml", text), "".into(), &[]).unwrap();
+    let results = crate::run_whole(&study, None, 12 << 20).unwrap();
     let status = |model: &str, algorithm: &str| {
         results
             .tables
@@ -55,7 +55,7 @@ fn a_failed_run_has_a_status_and_no_size_and_ranks_last() {
     assert_eq!(status("2000^1 2^4", "oa"), Some((Status::OutOfMemory, None)));
     let analysis = Analysis::new(&results);
     let ranking = &analysis.rankings[0];
-    assert_eq!((ranking.solved_by_all, ranking.rows[(2, 1)]), (1, f64::INFINITY));
+    assert_eq!((ranking.solved_by_all.len(), ranking.rows[(2, 1)]), (1, f64::INFINITY));
     assert_eq!((analysis.primary.contests.len(), analysis.primary.left_out), (1, 2));
 
     let timed = run_study("repeats = 1\nmodels = ['3^6']\nalgorithms = ['ipog']\ntime_s = 1e-9");
@@ -84,18 +84,6 @@ fn faults_may_be_given_for_one_model_and_shares_above_its_size_are_moved() {
 }
 
 #[test]
-fn a_result_folder_reads_back_and_is_not_given_to_another_study() {
-    let (folder, results) = (tempfile::tempdir().unwrap(), run_study(&format!("{FIVE}\nmodels = ['web-app', '2^2']")));
-    claim_folder(folder.path(), "test").unwrap();
-    results.write(folder.path()).unwrap();
-    assert_eq!(Results::read(folder.path()).unwrap(), results);
-    claim_folder(folder.path(), "test").unwrap();
-    assert!(claim_folder(folder.path(), "another").is_err());
-    std::fs::remove_file(folder.path().join("study.json")).unwrap();
-    assert!(claim_folder(folder.path(), "test").is_err());
-}
-
-#[test]
 fn mistakes_in_a_study_are_located() {
     let cases = [
         ("models = ['3^4']\nalgorithms = ['ipgo']", "3:15", "did you mean `ipog`?"),
@@ -106,7 +94,29 @@ fn mistakes_in_a_study_are_located() {
         ("models = ['3^4']\nalgorithms = ['ipog']\n[analysis]\nalpha = 5", "5:9", "fraction"),
         ("models = ['3^4']\nalgorithms = ['ipog']\n[faults]\nprofile = 'browsr'", "5:11", "did you mean `browser`?"),
         ("models = ['3^4']\nalgorithms = ['ipog']\n[faults]\nprofile = 'nasa'\nstrengths = [2]", "4:1", "one source"),
-        ("models = ['cohen/gcc']\nalgorithms = ['ipog']", "cohen/gcc", "--data"),
+        ("models = ['cohen/gcc']\nalgorithms = ['ipog']", "cohen/gcc", "tway datasets get cohen --data"),
+        ("models = ['ibm/*']\nalgorithms = ['ipog']", "ibm/*", "tway datasets get ibm --data"),
+        ("models = ['3^4']\nalgorithms = ['a']\nalgorithm.a.uses = 'aneal'", "4:20", "did you mean `anneal`?"),
+        ("models = ['3^4']\nalgorithms = ['oa']\nalgorithm.oa.uses = 'ipog'", "4:21", "already means"),
+        ("models = ['3^4']\nalgorithms = ['auto']\ntime_s = 5\ntimeout_s = 5", "3:15", "before it gave its suite"),
+        ("models = ['3^4']\nalgorithms = ['oa']\nmemory = 512", "4:10", "512MiB"),
+        ("models = ['3^4']\nalgorithms = ['x']\nexternal = [{name = 'x', preset = 'jeny'}]", "4:35", "`jenny`?"),
+        (
+            "models = ['3^4']\nalgorithms = ['x']\nexternal = [{name = 'x', command = ['a', '{modle}']}]",
+            "4:36",
+            "{model}?",
+        ),
+        (
+            "models = ['3^4']\nalgorithms = ['x']\nexternal = [{name = 'x', command = ['./absent']}]",
+            "./absent",
+            "not found",
+        ),
+        ("models = ['3^4']\nalgorithms = ['oa']\nexternal = [{name = 'oa', command = ['a']}]", "4:21", "taken"),
+        (
+            "models = ['3^4']\nalgorithms = ['pict']\nexternal = [{name = 'pict'}]\nisolate = false",
+            "5:11",
+            "as a process",
+        ),
     ];
     for (text, place, advice) in cases {
         let message = run_study_in(Path::new(""), text, None).unwrap_err().to_string();
@@ -116,7 +126,7 @@ fn mistakes_in_a_study_are_located() {
 
 #[test]
 fn every_bundled_study_is_well_formed() {
-    BUNDLED.iter().for_each(|&(name, _)| assert_eq!(Study::load(name).unwrap().name, name));
+    BUNDLED.iter().for_each(|&(name, _)| assert_eq!(Study::load(name, &[]).unwrap().name, name));
 }
 
 #[test]
@@ -134,11 +144,12 @@ fn a_partial_table_gives_no_mean_over_the_lucky_suites() {
         .collect();
     std::fs::write(folder.path().join("table.csv"), format!("p0,p1,p2,outcome\n{rows}")).unwrap();
     let study = "models = ['2^3']\nalgorithms = ['ipog']\n[faults]\noutcomes = 'table.csv'";
-    let listed = run_study_in(folder.path(), &format!("{study}\nunrecorded = 'list'"), None).unwrap();
+    let source = tway_datasets::Source::new("study.toml", &format!("name = 'listed'\n{study}\nunrecorded = 'list'"));
+    let (listed, out) = (Study::parse(&source, folder.path().into(), &[]).unwrap(), folder.path().join("out"));
+    let listed = Plan::new(&listed, None, 1 << 30).unwrap().run(&out, Options::default(), &()).unwrap().results;
     assert!(listed.tables.runs.iter().any(|run| run.faults_detected.is_some()));
     assert!(Analysis::new(&listed).cells[0].entries[0].estimate(Measure::Detection).is_none());
-    listed.write(folder.path()).unwrap();
-    assert_eq!(std::fs::read_to_string(folder.path().join("rows-to-run-1.tsv")).unwrap(), "p0\tp1\tp2\n0\t0\t0\n");
+    assert_eq!(std::fs::read_to_string(out.join("rows-to-run-1.tsv")).unwrap(), "p0\tp1\tp2\n0\t0\t0\n");
 
     let model = &run_study_in(folder.path(), study, None).unwrap().manifest.models[0];
     assert_eq!((model.valid_rows.as_deref(), model.confined_to), (Some("8"), Some(7)));
@@ -147,11 +158,32 @@ fn a_partial_table_gives_no_mean_over_the_lucky_suites() {
 #[test]
 fn a_folder_stored_by_the_first_release_opens_whole_and_its_runs_repeat() {
     let stored = Results::read(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/science/stored/v1")).unwrap();
-    let again = run_study(
+    let mut again = run_study(
         "repeats = 2\nmodels = ['web-app']\nalgorithms = ['ipog', 'aetg', 'random']\n\
          faults.specification = '[Browser] = \"Chrome\" AND [System] = \"Ubuntu\"'",
     );
     assert_eq!(Analysis::new(&stored).cells[0].entries.len(), 4);
+    again.manifest.models[0].inputs.clear();
+    again.tables.runs.iter_mut().for_each(|run| run.record = None);
     assert_eq!(stored.manifest.models, again.manifest.models);
     assert_eq!(without_times(stored).tables, without_times(again).tables);
+}
+
+#[test]
+fn a_stored_folder_of_version_2_opens_whole_and_gives_its_suites_back() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/science/stored/v2");
+    let Results { manifest, tables } = Results::read(&folder).unwrap();
+    assert!(manifest.format_version == 2 && manifest.isolated && manifest.contestants[1].command.is_some());
+    let counts =
+        [tables.runs.len(), tables.detections.len(), tables.curves.len(), tables.traces.len(), tables.faults.len()];
+    assert!(counts.iter().all(|&rows| rows > 0), "{counts:?}");
+    let mut shown = Vec::new();
+    for run in &tables.runs {
+        let replay = tway_experiments::results::replay(&folder, &run.run.to_string()).unwrap();
+        let suite = replay.suite.unwrap();
+        assert!(run.rows.is_none_or(|rows| rows == suite.len() as u64) && run.peak_mib.is_some());
+        tway_datasets::suite::write(&mut shown, &replay.names, &suite, tway_datasets::suite::Format::Tsv).unwrap();
+        shown.extend(replay.errors);
+    }
+    assert_eq!(shown, std::fs::read(folder.with_file_name("v2-suites.txt")).unwrap());
 }

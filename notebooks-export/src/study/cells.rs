@@ -31,10 +31,10 @@ pub(super) fn add(page: &mut Page, analysis: &Analysis) {
             if let Some(best) = cell.model.best_known(cell.strength) {
                 page.note(format!("The best-known suite has {} ({}).", counted(best.rows, "row"), best.source));
             }
-            page.fold("Figures, fault strengths, test order and recipes", |page| details(page, cell));
+            page.appendix("Figures, fault strengths, test order and recipes", |page| details(page, cell));
         };
         if analysis.cells.len() > MAX_OPEN {
-            page.fold(title, fill);
+            page.appendix(title, fill);
         } else {
             page.add(Block::Heading(title));
             fill(page);
@@ -137,6 +137,8 @@ fn details(page: &mut Page, cell: &Cell) {
         "Means over suites, in the order that their rows are run. Matched contestants are shown at the largest size.",
     );
 
+    page.figure(super::standings::own_size_over_time(cell), "The smallest suite so far.");
+
     let mut table = Table::new(["<Contestant", "<Recipe of its first run"]);
     cell.entries.iter().for_each(|entry| table.push([label(entry), entry.runs[0].recipe.clone()]));
     page.table(table);
@@ -172,7 +174,7 @@ fn curves(cell: &Cell) -> Option<Figure> {
             marked: true,
             bars: Vec::new(),
         });
-        LinePanel { title, x_title: "Tests run", x_unit: Unit::Count, lines: lines.collect(), labels: Vec::new() }
+        LinePanel::new(title, "Tests run", Unit::Count, lines.collect())
     };
     let panels = vec![
         panel(format!("{}-way coverage", cell.strength), |entry| entry.coverage_curve()),
@@ -206,5 +208,5 @@ fn faults(page: &mut Page, analysis: &Analysis) {
     } else {
         "The faults".into()
     };
-    page.fold(part, |page| page.table(table));
+    page.appendix(part, |page| page.table(table));
 }

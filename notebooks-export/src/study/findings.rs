@@ -1,13 +1,14 @@
 //! What a study found, in sentences.
 
+use ndarray::Array2;
 use tway_experiments::analysis::{Analysis, Contest, Entry, Ranking};
 use tway_experiments::results::{Run, Status};
 use tway_experiments::stats::comparison::Verdict;
 use tway_experiments::stats::mean;
 use tway_experiments::study::Measure;
-use tway_experiments::words::{count, counted, level, list};
+use tway_experiments::words::{count, counted, duration, level, list};
 
-use super::{distinct, mean_count, measure_name, p_value};
+use super::{distinct, fairness, mean_count, measure_name, p_value};
 
 pub fn findings(analysis: &Analysis) -> Vec<String> {
     let (manifest, runs) = (&analysis.results.manifest, &analysis.results.tables.runs);
@@ -15,8 +16,15 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
     let scope = format!("{} on {}", counted(runs.len(), "run"), counted(manifest.models.len(), "model"));
     let mut findings = vec![match failed {
         0 => format!("There were {scope}, and the checker confirmed every suite."),
-        _ => format!("Of {scope}, {} failed; they are listed under Failures, and rank last.", count(failed)),
+        _ => format!(
+            "Of {scope}, {} failed: {}. A failed run has no size and ranks last.",
+            count(failed),
+            failures(runs)
+        ),
     }];
+    findings.extend(manifest.filter.iter().map(|filter| {
+        format!("This is a part of the study, and its tests and corrections cover only that part: {filter}.")
+    }));
     let contests = &analysis.primary.contests;
     for (strength, second) in distinct(contests.iter().map(|one| (one.strength, one.is_matched.then_some(one.second))))
     {
@@ -28,6 +36,11 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
         findings.push("The faults are uniformly drawn tuples, so finding them is coverage restated, and not separate evidence about real faults.".into());
     }
     findings.extend(analysis.rankings.iter().filter_map(|ranking| sizes(ranking, manifest.analysis.alpha)));
+    let time = |ranking: &Ranking| {
+        Some(format!("At t = {}, CPU time is {}.", ranking.strength, standings(ranking, &ranking.seconds, duration)?))
+    };
+    findings.extend(analysis.rankings.iter().filter_map(time));
+    findings.extend(fairness::warnings(analysis));
     if !analysis.results.tables.faults.is_empty() {
         findings.extend(manifest.strengths.iter().filter_map(|&strength| totals(analysis, strength)));
     }
@@ -66,7 +79,7 @@ fn tally(contests: &[&Contest], measure: Measure, margin: f64) -> String {
     } else {
         vec![(with(Verdict::Different, None), "different".into())]
     };
-    let margin = if measure == Measure::Rows { level(margin) } else { level(margin).replace('%', " points") };
+    let margin = if measure.is_amount() { level(margin) } else { level(margin).replace('%', " points") };
     let others = [
         (with(Verdict::Equivalent, None), format!("equivalent within {margin}")),
         (with(Verdict::Identical, None), "identical".into()),
@@ -84,21 +97,40 @@ fn tally(contests: &[&Contest], measure: Measure, margin: f64) -> String {
     )
 }
 
-fn sizes(ranking: &Ranking, alpha: f64) -> Option<String> {
+fn failures(runs: &[Run]) -> String {
+    let failed = || runs.iter().filter(|run| run.status != Status::Ok).map(|run| (&run.algorithm, run.status.name()));
+    let kind = |kind: (&String, &str)| {
+        format!("{} {} from {}", count(failed().filter(|&other| other == kind).count()), kind.1, kind.0)
+    };
+    list(distinct(failed()).into_iter().map(kind))
+}
+
+/// Each contestant's geometric mean, least first, and over how many models.
+fn standings(ranking: &Ranking, table: &Array2<f64>, show: fn(f64) -> String) -> Option<String> {
+    let (means, models) = ranking.geometric_means(table)?;
     let mut order: Vec<(f64, &str)> =
-        ranking.relative_rows.as_ref()?.iter().copied().zip(ranking.algorithms.iter().copied()).collect();
+        means.into_iter().zip(ranking.algorithms.iter().copied()).filter(|one| one.0.is_finite()).collect();
     order.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let ratios = list(order.iter().map(|(ratio, name)| format!("{name} {ratio:.2}")));
-    let mut text = format!(
-        "At t = {}, rows relative to the smallest suite are {ratios} (geometric means over the {} that all solved).",
-        ranking.strength,
-        counted(ranking.solved_by_all, "model"),
-    );
-    if ranking.models.len() > 1 {
-        let verdict = if ranking.friedman.p <= alpha { "differ" } else { "are not shown to differ" };
-        text += &format!(" Across models the ranks {verdict} (Friedman p = {}).", p_value(ranking.friedman.p));
+    let means = list(order.iter().map(|&(mean, name)| format!("{name} {}", show(mean))));
+    Some(format!("{means} (geometric means over {} that all solved)", counted(models, "model")))
+}
+
+fn sizes(ranking: &Ranking, alpha: f64) -> Option<String> {
+    let (ratio, strength): (fn(f64) -> String, _) = (|ratio| format!("{ratio:.2}"), ranking.strength);
+    let mut sentences = Vec::new();
+    if let Some(ranks) = &ranking.ranks {
+        sentences.push(match standings(ranking, &Ranking::over_least(&ranking.rows), ratio) {
+            Some(means) => format!("At t = {strength}, rows relative to the smallest suite are {means}."),
+            None => format!("At t = {strength}, no model was solved by all, so no means are given; filter out a failing contestant to get them."),
+        });
+        if ranking.models.len() > 1 {
+            let verdict = if ranks.friedman.p <= alpha { "differ" } else { "are not shown to differ" };
+            sentences.push(format!("Across models the ranks {verdict} (Friedman p = {}).", p_value(ranks.friedman.p)));
+        }
     }
-    Some(text)
+    let known = standings(ranking, &ranking.over_best_known(), ratio);
+    sentences.extend(known.map(|means| format!("Relative to the best known at t = {strength}, rows are {means}.")));
+    (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 
 /// Faults found over all models together, by the contestants that were scored on every model.

@@ -1,14 +1,19 @@
 //! The report of a study, derived from its raw results alone.
 
 mod cells;
+mod change;
+mod fairness;
 mod findings;
 mod method;
 mod overview;
+mod standings;
 mod verdicts;
 
 use std::path::Path;
 
+pub use change::{COMPARISON_FILE, comparison};
 pub use findings::findings;
+use tway_datasets::Error;
 use tway_datasets::output::write_file;
 use tway_experiments::analysis::Analysis;
 use tway_experiments::stats::intervals::Interval;
@@ -17,38 +22,58 @@ use tway_experiments::study::Measure;
 use crate::page::{Block, Page};
 
 pub const REPORT_FILE: &str = "report.html";
+const NOTEBOOK_FILE: &str = "analysis.ipynb";
+/// With more models than this, tables by model start folded and figures show each as a dot.
+const MAX_ROWS_OPEN: usize = 30;
 
-/// Writes the report into a result folder, and its main figure beside it.
-pub fn write(analysis: &Analysis, folder: &Path) -> Result<(), tway_datasets::Error> {
-    write_file(&folder.join(REPORT_FILE), |out| out.write_all(html(analysis).as_bytes()))?;
+/// Writes the report, its main figure, and the figures and tables for a paper.
+pub fn write(analysis: &Analysis, folder: &Path) -> Result<(), Error> {
+    let page = page(analysis);
+    write_file(&folder.join(REPORT_FILE), |out| out.write_all(page.html().as_bytes()))?;
+    crate::export::write(&page, folder)?;
     let path = folder.join("overview.svg");
-    match overview::figure(analysis) {
-        Some((figure, _)) => write_file(&path, |out| out.write_all(figure.svg.as_bytes())),
-        None if path.exists() => std::fs::remove_file(&path)
-            .map_err(|cause| tway_datasets::Error::Write { path: path.display().to_string(), cause }),
+    match overview::detection(analysis).map(|(figure, _)| figure).or_else(|| overview::rows(analysis)) {
+        Some(figure) => write_file(&path, |out| out.write_all(figure.svg.as_bytes())),
+        None if path.exists() => {
+            std::fs::remove_file(&path).map_err(|cause| Error::Write { path: path.display().to_string(), cause })
+        }
         None => Ok(()),
     }
 }
 
-pub fn html(analysis: &Analysis) -> String {
+/// Writes the notebook into a result folder. One that is there may hold someone's work, and stays.
+pub fn write_notebook(folder: &Path) -> Result<(), Error> {
+    let path = folder.join(NOTEBOOK_FILE);
+    if path.exists() { Ok(()) } else { write_file(&path, |out| writeln!(out, "{:#}", crate::notebook::notebook())) }
+}
+
+/// Whether a file is absent, or a page that tway wrote.
+pub fn may_replace(path: &Path) -> bool {
+    !path.exists() || std::fs::read_to_string(path).is_ok_and(|page| page.contains(" · tway</title>"))
+}
+
+fn page(analysis: &Analysis) -> Page {
     let manifest = &analysis.results.manifest;
     let mut page = Page::new(&manifest.name);
     if !manifest.description.is_empty() {
         page.paragraph(&manifest.description);
     }
-    page.add(Block::Section("Findings"));
-    page.add(Block::List(findings(analysis)));
-    if let Some((figure, caption)) = overview::figure(analysis) {
-        page.figure(Some(figure), caption);
+    page.section("Findings", |page| page.add(Block::List(findings(analysis))));
+    standings::sizes(&mut page, analysis);
+    standings::times(&mut page, analysis);
+    if let Some((figure, caption)) = overview::detection(analysis) {
+        page.section("Against matched random", |page| page.main_figure("detection".into(), Some(figure), caption));
     }
     overview::published(&mut page, analysis);
-    overview::sizes(&mut page, analysis);
+    standings::sizes_over_time(&mut page, analysis);
+    standings::profiles(&mut page, analysis);
+    standings::ranks(&mut page, analysis);
     verdicts::add(&mut page, analysis);
-    cells::add(&mut page, analysis);
-    overview::sample_sizes(&mut page, analysis);
     method::failures(&mut page, analysis);
     method::add(&mut page, analysis);
-    page.html()
+    overview::sample_sizes(&mut page, analysis);
+    cells::add(&mut page, analysis);
+    page
 }
 
 fn measure_name(measure: Measure) -> &'static str {
@@ -59,6 +84,7 @@ fn measure_name(measure: Measure) -> &'static str {
         Measure::Detection => "the share of faults found",
         Measure::AllFaults => "how often all faults are found",
         Measure::Apfd => "APFD",
+        Measure::Cpu => "CPU time",
     }
 }
 

@@ -7,7 +7,7 @@ use tway_experiments::stats::two_sided_z;
 use tway_experiments::study::Measure;
 use tway_experiments::words::{count, level};
 
-use super::{distinct, mean_count, measure_name, p_value};
+use super::{MAX_ROWS_OPEN, distinct, mean_count, measure_name};
 use crate::Table;
 use crate::page::{Block, Page};
 use crate::plot::{self, Dot, DotPanel, Figure, Unit};
@@ -23,48 +23,77 @@ fn owned(names: &[&str]) -> Vec<String> {
     names.iter().map(|&name| name.into()).collect()
 }
 
-/// The primary measure against matched rows, or else the sizes; and a caption.
-pub(super) fn figure(analysis: &Analysis) -> Option<(Figure, String)> {
+/// Each contestant's rows, for a study that has nothing matched.
+pub(super) fn rows(analysis: &Analysis) -> Option<Figure> {
     let manifest = &analysis.results.manifest;
     let models: Vec<&str> = manifest.models.iter().map(|model| &*model.name).collect();
-    let bars = format!("Bars are {} intervals for the mean over suites.", level(1.0 - manifest.analysis.alpha));
-    let matched = || analysis.primary.contests.iter().filter(|one| one.is_matched);
-    let Some(baseline) = matched().find(|one| one.second == "random").or(matched().next()).map(|one| one.second) else {
-        let series = distinct(analysis.cells.iter().flat_map(|cell| cell.leaders()).map(|entry| entry.algorithm));
-        let panel = |&strength: &usize| {
-            let cells = analysis.cells.iter().filter(|cell| cell.strength == strength);
-            let dots =
-                cells.flat_map(|cell| cell.leaders().map(move |entry| (cell, entry))).filter_map(|(cell, entry)| {
-                    let estimate = entry.estimate(Measure::Rows)?;
-                    Some(Dot {
-                        row: place(&models, &cell.model.name),
-                        series: place(&series, entry.algorithm),
-                        value: estimate.mean,
-                        interval: estimate.interval,
-                    })
-                });
-            DotPanel { title: format!("Rows at t = {strength}"), unit: Unit::Count, dots: dots.collect() }
-        };
-        return Some((
-            plot::dots(&owned(&models), &owned(&series), manifest.strengths.iter().map(panel).collect())?,
-            bars,
-        ));
-    };
-    let series = distinct(matched().map(|one| one.first));
+    let series = distinct(analysis.cells.iter().flat_map(|cell| cell.leaders()).map(|entry| entry.algorithm));
     let panel = |&strength: &usize| {
-        let dots = matched().filter(|one| one.strength == strength && one.second == baseline).map(|one| Dot {
-            row: place(&models, one.model),
-            series: place(&series, one.first),
-            value: one.comparison.difference,
-            interval: one.comparison.difference_interval,
+        let cells = analysis.cells.iter().filter(|cell| cell.strength == strength);
+        let dots = cells.flat_map(|cell| cell.leaders().map(move |entry| (cell, entry))).filter_map(|(cell, entry)| {
+            let (row, series) = (place(&models, &cell.model.name), place(&series, entry.algorithm));
+            entry.estimate(Measure::Rows).map(|estimate| Dot {
+                row,
+                series,
+                value: estimate.mean,
+                interval: estimate.interval,
+            })
         });
+        DotPanel { title: format!("Rows at t = {strength}"), unit: Unit::Count, dots: dots.collect() }
+    };
+    plot::dots(&owned(&models), &owned(&series), manifest.strengths.iter().map(panel).collect())
+}
+
+/// How far each contestant lies above the sampler that is matched to it, and a caption.
+pub(super) fn detection(analysis: &Analysis) -> Option<(Figure, String)> {
+    let manifest = &analysis.results.manifest;
+    let measure = match analysis.primary.measure {
+        measure if !measure.is_amount() => measure,
+        _ if manifest.models.iter().any(|model| !model.faults.is_empty()) => Measure::Detection,
+        _ => Measure::CoverageNext,
+    };
+    let matched = distinct(
+        analysis
+            .cells
+            .iter()
+            .flat_map(|cell| &cell.entries)
+            .filter_map(|entry| entry.matched_to.and(Some(entry.algorithm))),
+    );
+    let baseline = *matched.iter().find(|&&name| name == "random").or(matched.first())?;
+    let mut gains = Vec::new();
+    for (cell, leader) in analysis.cells.iter().flat_map(|cell| cell.leaders().map(move |leader| (cell, leader))) {
+        let gain =
+            cell.followers(leader).find(|one| one.algorithm == baseline).and_then(|other| leader.gain(other, measure));
+        gains.extend(gain.map(|gain| (cell, leader.algorithm, gain)));
+    }
+    let models: Vec<&str> = manifest.models.iter().map(|model| &*model.name).collect();
+    let (series, is_crowded) = (distinct(gains.iter().map(|gain| gain.1)), models.len() > MAX_ROWS_OPEN);
+    let panel = |&strength: &usize| {
+        let dots =
+            gains.iter().filter(|gain| gain.0.strength == strength).map(|&(cell, name, gain)| match is_crowded {
+                true => Dot { row: place(&series, name), series: 0, value: gain.mean, interval: None },
+                false => Dot {
+                    row: place(&models, &cell.model.name),
+                    series: place(&series, name),
+                    value: gain.mean,
+                    interval: gain.interval,
+                },
+            });
         DotPanel { title: format!("t = {strength}: points above {baseline}"), unit: Unit::Points, dots: dots.collect() }
     };
+    let (rows, legend, marks) = match is_crowded {
+        true => (owned(&series), Vec::new(), "Each dot is one model.".into()),
+        false => (
+            owned(&models),
+            owned(&series),
+            format!("Bars are {} intervals for the mean over suites.", level(1.0 - manifest.analysis.alpha)),
+        ),
+    };
     let caption = format!(
-        "How far {} lies above that of {baseline} with as many rows, in percentage points. {bars}",
-        measure_name(analysis.primary.measure)
+        "How far {} lies above that of {baseline} with as many rows, in percentage points. {marks}",
+        measure_name(measure)
     );
-    Some((plot::dots(&owned(&models), &owned(&series), manifest.strengths.iter().map(panel).collect())?, caption))
+    Some((plot::dots(&rows, &legend, manifest.strengths.iter().map(panel).collect())?, caption))
 }
 
 pub(super) fn published(page: &mut Page, analysis: &Analysis) {
@@ -121,42 +150,6 @@ pub(super) fn published(page: &mut Page, analysis: &Analysis) {
     }
 }
 
-pub(super) fn sizes(page: &mut Page, analysis: &Analysis) {
-    if !analysis.rankings.is_empty() {
-        page.add(Block::Section("Sizes"));
-    }
-    for ranking in &analysis.rankings {
-        let best_known = |name: &str| {
-            let model = analysis.results.manifest.models.iter().find(|model| model.name == name)?;
-            model.best_known(ranking.strength).map(|best| count(best.rows))
-        };
-        let last = |text: String| ranking.models.iter().any(|model| best_known(model).is_some()).then_some(text);
-        let first = std::iter::once(format!("<Mean rows at t = {}", ranking.strength));
-        let mut table = Table::new(first.chain(owned(&ranking.algorithms)).chain(last("Best known".into())));
-        for (model, rows) in ranking.models.iter().zip(ranking.rows.rows()) {
-            let show = |&rows: &f64| if rows.is_finite() { format!("{rows:.1}") } else { "failed".into() };
-            let known = last(best_known(model).unwrap_or_default());
-            table.push(std::iter::once(model.to_string()).chain(rows.iter().map(show)).chain(known));
-            let fewest = rows.fold(f64::MAX, |fewest, &rows| fewest.min(rows));
-            (1..).zip(rows).filter(|&(_, &rows)| rows == fewest).for_each(|(column, _)| table.stress(column));
-        }
-        table.push(
-            std::iter::once("Mean rank".into())
-                .chain(ranking.friedman.mean_ranks.iter().map(|rank| format!("{rank:.2}")))
-                .chain(last(String::new())),
-        );
-        page.table(table);
-        if ranking.models.len() > 1 {
-            page.note(format!(
-                "Friedman’s χ² is {:.2} (p = {}), with the model as the unit. Two mean ranks differ significantly if they are more than {:.2} apart (Nemenyi).",
-                ranking.friedman.chi_squared,
-                p_value(ranking.friedman.p),
-                ranking.critical_difference,
-            ));
-        }
-    }
-}
-
 pub(super) fn sample_sizes(page: &mut Page, analysis: &Analysis) {
     let manifest = &analysis.results.manifest;
     let (margin, rare) = (level(manifest.analysis.sample_margin), level(RARE));
@@ -193,5 +186,9 @@ pub(super) fn sample_sizes(page: &mut Page, analysis: &Analysis) {
             detect(0.99),
         ]);
     }
-    page.table(table);
+    if manifest.models.len() > MAX_ROWS_OPEN {
+        page.appendix("For each model", |page| page.table(table))
+    } else {
+        page.table(table)
+    }
 }

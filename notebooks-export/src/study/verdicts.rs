@@ -16,11 +16,24 @@ pub(super) fn add(page: &mut Page, analysis: &Analysis) {
     let (primary, options) = (&analysis.primary, analysis.results.manifest.analysis);
     page.add(Block::Section("Verdicts"));
     if primary.contests.is_empty() {
-        return page.paragraph(
-            "There is nothing to compare: that takes two contestants, each with the primary measure in every repeat, and results that can vary from one repeat to the next.",
+        page.paragraph(
+            "There is nothing to compare on the primary measure: that takes two contestants, each with it in every repeat, and results that can vary from one repeat to the next.",
         );
+    } else {
+        add_primary(page, analysis);
     }
-    let margin = if primary.measure == Measure::Rows { "of the mean size" } else { "as a difference of shares" };
+    for own in &analysis.secondary {
+        let (comparisons, name) =
+            (counted(own.contests.len(), "comparison"), if own.measure == Measure::Rows { "size" } else { "time" });
+        page.appendix(format!("Secondary: {comparisons} of {name}, a family of their own"), |page| {
+            family(page, own, options.alpha, &format!("verdicts-{name}"))
+        });
+    }
+}
+
+fn add_primary(page: &mut Page, analysis: &Analysis) {
+    let (primary, options) = (&analysis.primary, analysis.results.manifest.analysis);
+    let margin = if primary.measure.is_amount() { "of the mean" } else { "as a difference of shares" };
     page.paragraph(format!(
         "The primary measure is {}, α is {} and the margin is {} {margin}. Holm’s correction covers one family: the {} below, \
          over all models and strengths. A comparison is “different” if its adjusted p is at most α, or else “equivalent” if its \
@@ -32,25 +45,24 @@ pub(super) fn add(page: &mut Page, analysis: &Analysis) {
     ));
     if primary.contests.len() > MAX_OPEN {
         page.fold(format!("All {}", counted(primary.contests.len(), "comparison")), |page| {
-            family(page, primary, options.alpha)
+            family(page, primary, options.alpha, "verdicts")
         });
     } else {
-        family(page, primary, options.alpha);
-    }
-    if let Some(sizes) = &analysis.sizes {
-        let summary =
-            format!("Secondary: {} of size, a family of their own", counted(sizes.contests.len(), "comparison"));
-        page.fold(summary, |page| family(page, sizes, options.alpha));
+        family(page, primary, options.alpha, "verdicts");
     }
 }
 
-fn family(page: &mut Page, family: &Family, alpha: f64) {
-    let (unit, scale) = if family.measure == Measure::Rows { ("rows", 1.0) } else { ("points", 100.0) };
+pub(super) fn family(page: &mut Page, family: &Family, alpha: f64, name: &str) {
+    let (unit, scale) = match family.measure {
+        Measure::Rows => ("rows", 1.0),
+        Measure::Cpu => ("ms", 1000.0),
+        _ => ("points", 100.0),
+    };
     let difference = format!("A − B, {unit}");
     let mut table = Table::new([
         "<Model",
         "t",
-        "<A",
+        if family.contests.iter().all(|contest| contest.second.is_empty()) { "<Contestant" } else { "<A" },
         "<B",
         &difference,
         "A12",
@@ -86,7 +98,7 @@ fn family(page: &mut Page, family: &Family, alpha: f64) {
             table.stress(9);
         }
     }
-    page.table(table);
+    page.main_table(name, table);
     page.note(format!(
         "Intervals are {}, each on its own. A12 is the chance that a suite of A scores above one of B. * Also shown to be smaller than the margin. \
          “Fresh study” is about how many repeats a new study of this family would need for {} power, both to find a difference of one margin \

@@ -1,0 +1,90 @@
+//! Downloading the public data sets from their pinned commits. A file is kept only if its hash is the known one.
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+use crate::output::write_file;
+use crate::{Error, Source};
+
+/// It serves `/OWNER/REPOSITORY/COMMIT/PATH`.
+pub const GITHUB: &str = "https://raw.githubusercontent.com";
+
+#[derive(Debug, Deserialize)]
+pub struct Set {
+    pub name: String,
+    pub about: String,
+    pub credit: String,
+    pub repository: String,
+    pub commit: String,
+    /// The repository's.
+    pub licence: String,
+    remote: BTreeMap<String, String>,
+    /// By their place in the data folder: the length and the SHA-256.
+    pub files: BTreeMap<String, (u64, String)>,
+}
+
+pub fn sets() -> Vec<Set> {
+    let source = Source::new("the list of sets", include_str!("../catalogue/public-sets.toml"));
+    source.toml::<BTreeMap<String, Vec<Set>>>().expect("a test reads it").into_values().flatten().collect()
+}
+
+impl Set {
+    pub fn bytes(&self) -> u64 {
+        self.files.values().map(|file| file.0).sum()
+    }
+
+    pub fn is_in(&self, data: &Path) -> bool {
+        self.files.keys().all(|file| data.join(file).is_file())
+    }
+
+    pub fn address(&self, server: &str, file: &str) -> String {
+        // Of two starts that fit, the longer sorts last.
+        let path = self.remote.iter().rev().find_map(|(own, theirs)| Some(theirs.clone() + file.strip_prefix(own)?));
+        format!("{}/{}/{}/{}", server.trim_end_matches('/'), self.repository, self.commit, path.unwrap_or_default())
+    }
+}
+
+pub struct Downloader {
+    agent: ureq::Agent,
+    server: String,
+}
+
+impl Downloader {
+    pub fn new(server: &str) -> Self {
+        #[allow(deprecated, reason = "it lacks only post-quantum key exchange, and these public files are hashed")]
+        let provider = rustls::crypto::ring::default_provider();
+        _ = provider.install_default();
+        let seconds = |seconds| Some(Duration::from_secs(seconds));
+        let config = ureq::Agent::config_builder().timeout_connect(seconds(30)).timeout_recv_response(seconds(30));
+        Self { agent: config.timeout_global(seconds(900)).build().into(), server: server.into() }
+    }
+
+    /// Makes sure that the data folder has one of a set's files. Says whether that took a download.
+    pub fn get(&self, set: &Set, file: &str, data: &Path) -> Result<bool, Error> {
+        let (path, (length, hash), address) = (data.join(file), &set.files[file], set.address(&self.server, file));
+        let is_right = |bytes: &[u8]| crate::fingerprint::hex(&Sha256::digest(bytes)) == *hash;
+        if path.exists() {
+            let message = "it is not the published file, and was left as it is; move it away to download that".into();
+            let differs = Error::Unusable { path: path.display().to_string(), message };
+            return if is_right(&crate::source::read_bytes(&path)?) { Ok(false) } else { Err(differs) };
+        }
+        let fail = |message: String| Error::Unusable { path: address.clone(), message };
+        let (reply, mut bytes) =
+            (self.agent.get(&address).call().map_err(|error| fail(error.to_string()))?, Vec::new());
+        let read = reply.into_body().into_reader().take(length + 1).read_to_end(&mut bytes);
+        read.map_err(|error| fail(format!("the reply was cut short after {} bytes: {error}", bytes.len())))?;
+        if (bytes.len() as u64) < *length {
+            return Err(fail(format!("the reply has {} bytes and not {length}, so it was not kept", bytes.len())));
+        }
+        if !is_right(&bytes) {
+            return Err(fail("the reply's SHA-256 is not that of the published file, so it was not kept".into()));
+        }
+        crate::output::create_folder(path.parent().unwrap_or(data))?;
+        write_file(&path, |out| out.write_all(&bytes)).map(|()| true)
+    }
+}

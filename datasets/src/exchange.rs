@@ -1,0 +1,165 @@
+//! What passes between tway and another generator: a model in that tool's format, and its suite back.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+use serde_json::json;
+use tway_algorithms::{Model, Parameter, Suite, Value};
+
+use crate::convert::{Target, clauses, convert};
+use crate::{Diagnostic, Error, Source, suite};
+
+/// jenny's names for a parameter's values.
+const LETTERS: &[u8] = b"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum ModelFormat {
+    Text(Target),
+    /// Parameters, and the rules as clauses.
+    Json,
+    /// Arguments on the command line.
+    Jenny,
+}
+
+impl TryFrom<String> for ModelFormat {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let text = Target::ALL.into_iter().map(|(target, name, _)| (name, Self::Text(target)));
+        let all = text.chain([("json", Self::Json), ("jenny", Self::Jenny)]);
+        let unknown = || format!("there is no such format; {}", crate::nearest(&name, all.clone().map(|one| one.0)));
+        all.clone().find(|one| one.0.eq_ignore_ascii_case(&name)).map(|one| one.1).ok_or_else(unknown)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SuiteFormat {
+    /// Names under a header, in any form that tway reads.
+    #[default]
+    Table,
+    /// The number of rows, and then the rows, with all the model's values numbered in turn from 0.
+    Casa,
+    /// Such as `1a 2c`.
+    Jenny,
+    /// Each value's number from 0, with no header.
+    Numbers,
+}
+
+/// A model as it is handed to a tool.
+pub struct Handout<'a> {
+    /// In the names that the tool sees. Its columns and values are in the given model's order.
+    model: Cow<'a, Model>,
+    /// For jenny, one argument a line.
+    pub text: String,
+    pub ending: &'static str,
+    /// CASA's second file.
+    pub constraints: Option<String>,
+}
+
+/// With the columns `p0, p1, …` and the values `0, 1, …`, which every format can say.
+fn numbered(model: &Model) -> Model {
+    let value = |(number, value): (usize, &Value)| Value { name: number.to_string(), aliases: Vec::new(), ..*value };
+    let parameter = |(column, parameter): (usize, &Parameter)| Parameter {
+        name: format!("p{column}"),
+        values: parameter.values.iter().enumerate().map(value).collect(),
+        strength: parameter.strength,
+    };
+    Model { parameters: model.parameters.iter().enumerate().map(parameter).collect(), results: None, ..model.clone() }
+}
+
+impl<'a> Handout<'a> {
+    /// Keeps the model's names if that is wanted and the format can say them. Fails, in words, if the format cannot ask
+    /// for the same coverage.
+    pub fn new(model: &'a Model, format: ModelFormat, strength: usize, keeps_names: bool) -> Result<Self, String> {
+        let has_names = !matches!(format, ModelFormat::Text(Target::Casa | Target::Dimacs));
+        let named = (keeps_names && has_names).then(|| Self::of(Cow::Borrowed(model), format, strength));
+        named.and_then(Result::ok).map_or_else(|| Self::of(Cow::Owned(numbered(model)), format, strength), Ok)
+    }
+
+    fn of(model: Cow<'a, Model>, format: ModelFormat, strength: usize) -> Result<Self, String> {
+        let (text, ending, constraints) = match (format, model.special_duty()) {
+            (ModelFormat::Text(target), _) => {
+                let converted = convert(&model, target, true).map_err(|error| error.to_string())?;
+                if converted.changes_duties {
+                    return Err(format!("the format cannot say this model's {}", converted.left_out.join(", ")));
+                }
+                let text = if target == Target::Casa { clauses::casa_sizes(&model, strength) } else { converted.text };
+                (text, Target::ALL[target as usize].2, converted.constraints)
+            }
+            (_, Some(duty)) => return Err(format!("the format cannot say this model's {duty}")),
+            (ModelFormat::Json, _) => (json(&model, strength)?, "json", None),
+            (ModelFormat::Jenny, _) => (jenny(&model)?, "txt", None),
+        };
+        Ok(Self { model, text, ending, constraints })
+    }
+
+    pub fn read_suite(&self, source: Source, format: SuiteFormat) -> Result<Suite, Error> {
+        let (domains, mut cells) = (self.model.domains(), Vec::new());
+        let mut lines = source.text.lines().filter(|line| !line.trim().is_empty());
+        let fail = |part: &str, message: String| source.error(Diagnostic::new(source.span_of(part), message));
+        let promised = match format {
+            SuiteFormat::Table => return suite::parse(source, &self.model),
+            SuiteFormat::Casa => lines.next(),
+            _ => None,
+        };
+        // jenny lists the tuples that it did not reach, which the checker finds for itself.
+        for line in lines.filter(|line| format != SuiteFormat::Jenny || !line.starts_with("Could not cover tuple")) {
+            let words: Vec<&str> = line.split([' ', '\t', ',']).filter(|word| !word.is_empty()).collect();
+            if words.len() != domains.len() {
+                return Err(fail(line, format!("a line has {} values and not {}", words.len(), domains.len())));
+            }
+            let mut first = 0;
+            for (column, (word, &size)) in words.into_iter().zip(&domains).enumerate() {
+                let value = match format {
+                    SuiteFormat::Jenny => (word.strip_prefix(&(column + 1).to_string()))
+                        .and_then(|letter| LETTERS.iter().position(|&known| letter.as_bytes() == [known])),
+                    SuiteFormat::Casa => word.parse::<usize>().ok().and_then(|symbol| symbol.checked_sub(first)),
+                    _ => word.parse().ok(),
+                };
+                let stray = || fail(word, format!("parameter {} has no such value", column + 1));
+                cells.push(value.filter(|&value| value < size).ok_or_else(stray)? as u16);
+                first += size;
+            }
+        }
+        let suite = Suite::from_cells(domains.len(), cells);
+        match promised.filter(|line| line.trim().parse() != Ok(suite.len())) {
+            Some(line) => Err(fail(line, format!("the first line is not the number of rows, {}", suite.len()))),
+            None if suite.is_empty() => Err(fail(&source.text[..0], "there are no rows".into())),
+            None => Ok(suite),
+        }
+    }
+}
+
+fn regions(model: &Model) -> Result<Vec<clauses::Region>, String> {
+    clauses::forbidden(model).map_err(|what| format!("the format cannot say {what}"))
+}
+
+fn json(model: &Model, strength: usize) -> Result<String, String> {
+    let parameter = |parameter: &Parameter| json!({ "name": parameter.name, "values": parameter.values.iter().map(|value| &value.name).collect::<Vec<_>>() });
+    let literal = |(column, forbidden): (usize, Vec<u16>)| {
+        let values = 0..model.parameters[column].values.len() as u16;
+        let allowed: Vec<u16> = values.filter(|value| forbidden.binary_search(value).is_err()).collect();
+        json!({ "parameter": column, "values": allowed })
+    };
+    let clauses: Vec<Vec<_>> = regions(model)?.into_iter().map(|one| one.into_iter().map(literal).collect()).collect();
+    let parameters: Vec<_> = model.parameters.iter().map(parameter).collect();
+    Ok(json!({ "strength": strength, "parameters": parameters, "clauses": clauses }).to_string())
+}
+
+/// jenny takes from 2 to 52 values a parameter, so one with a single value gets a second that is forbidden.
+fn jenny(model: &Model) -> Result<String, String> {
+    let domains = model.domains();
+    if domains.iter().any(|&size| size > LETTERS.len()) {
+        return Err(format!("jenny takes at most {} values a parameter", LETTERS.len()));
+    }
+    let padding = (0..domains.len()).filter(|&column| domains[column] == 1).map(|column| [(column, vec![1])].into());
+    let part = |(column, values): (usize, Vec<u16>)| {
+        let letters: String = values.into_iter().map(|value| char::from(LETTERS[usize::from(value)])).collect();
+        format!("{}{letters}", column + 1)
+    };
+    let withouts = regions(model)?.into_iter().chain(padding);
+    let withouts = withouts.map(|region| format!("-w{}\n", region.into_iter().map(part).collect::<String>()));
+    Ok(domains.iter().map(|size| format!("{}\n", size.max(&2))).chain(withouts).collect())
+}

@@ -1,0 +1,148 @@
+//! One attempt of a generator of tway, in this process or in one of its own.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use cpu_time::ThreadTime;
+use serde::{Deserialize, Serialize};
+use tway_algorithms::constraints::Constraints;
+use tway_algorithms::duties::{Duties, Given};
+use tway_algorithms::generators::{Algorithm, Monitor, REGISTRY, Settings};
+use tway_algorithms::{Error as AlgorithmError, Model, Suite};
+
+use super::station::Station;
+use crate::Error;
+use crate::process::{self, Supervisor};
+use crate::results::{Packed, Status};
+
+/// The first argument of a process that runs one generator.
+const GENERATE: &str = "--internal-generate";
+
+/// A status other than `ok`, and why.
+pub(super) type Failure = (Status, String);
+
+pub(super) fn failure(error: AlgorithmError) -> Failure {
+    let status = match error {
+        AlgorithmError::Timeout => Status::Timeout,
+        AlgorithmError::Memory { .. } => Status::OutOfMemory,
+        _ => Status::Unsupported,
+    };
+    (status, error.to_string())
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Made<S = Suite> {
+    pub suite: S,
+    pub recipe: String,
+    pub effort: u64,
+    /// A search's effort, seconds and rows, each time that it had a smaller suite.
+    pub trace: Vec<(u64, f64, usize)>,
+}
+
+impl<S> Made<S> {
+    pub fn new(suite: S, recipe: impl Into<String>) -> Self {
+        Self { suite, recipe: recipe.into(), effort: 0, trace: Vec::new() }
+    }
+
+    fn map<T>(self, change: impl FnOnce(S) -> T) -> Made<T> {
+        Made { suite: change(self.suite), recipe: self.recipe, effort: self.effort, trace: self.trace }
+    }
+}
+
+pub(super) struct Attempt {
+    pub outcome: Result<Made, Failure>,
+    pub cpu: Option<Duration>,
+    pub elapsed: Duration,
+    /// Only a process has these.
+    pub peak_bytes: Option<u64>,
+    pub printed: Vec<u8>,
+    pub errors: Vec<u8>,
+}
+
+impl From<Result<Made, Failure>> for Attempt {
+    fn from(outcome: Result<Made, Failure>) -> Self {
+        Self { outcome, cpu: None, elapsed: Duration::ZERO, peak_bytes: None, printed: Vec::new(), errors: Vec::new() }
+    }
+}
+
+struct Deadline(Option<Instant>);
+
+impl Monitor for Deadline {
+    fn is_cancelled(&self) -> bool {
+        self.0.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+}
+
+pub(super) fn in_this_process(
+    duties: &Duties,
+    algorithm: Algorithm,
+    settings: &Settings,
+    timeout: Option<Duration>,
+) -> Attempt {
+    let (started, cpu) = (Instant::now(), ThreadTime::now());
+    let deadline = Deadline(timeout.map(|timeout| started + timeout));
+    let generated = duties.generate(algorithm, &Given::default(), settings, &deadline);
+    let (cpu, elapsed) = (Some(cpu.elapsed()), started.elapsed());
+    let outcome = match generated {
+        _ if deadline.is_cancelled() => Err((Status::Timeout, "it was stopped at the time limit".into())),
+        Err(error) => Err(failure(error)),
+        Ok(generated) => {
+            let steps = generated.trace.iter().filter(|_| generated.effort > 0 || generated.trace.len() > 1);
+            let trace = steps.map(|step| (step.effort, step.time.as_secs_f64(), step.rows)).collect();
+            Ok(Made { suite: generated.suite, recipe: generated.recipe, effort: generated.effort, trace })
+        }
+    };
+    Attempt { cpu, elapsed, ..outcome.into() }
+}
+
+/// The suite, and the seconds that the generator itself took.
+type Reply = (Result<Made<Packed>, Failure>, f64);
+
+/// The process starts, reads the model and compiles its rules on its own time, as an outside tool must.
+pub(super) fn as_process(
+    station: &mut Station,
+    (model, strength): (&Model, usize),
+    algorithm: Algorithm,
+    settings: &Settings,
+    timeout: Duration,
+) -> Result<Attempt, Error> {
+    let mut run = || {
+        let request = rmp_serde::to_vec(&(model, strength, algorithm.name, settings)).map_err(std::io::Error::other)?;
+        let path = station.begin()?.file("request");
+        std::fs::write(&path, request)?;
+        let job = process::Job::new([process::this_program()?, GENERATE.into(), path], timeout);
+        station.run(process::Job { memory: settings.memory, ..job }, |supervisor, attempt| {
+            let reply = std::fs::read(supervisor.file(Supervisor::OUTPUT))?;
+            let (made, seconds): Reply = rmp_serde::from_slice(&reply).map_err(std::io::Error::other)?;
+            let start_up = (attempt.elapsed.as_secs_f64() - seconds).max(0.0);
+            Ok(made.map(|mut made| {
+                made.trace.iter_mut().for_each(|step| step.1 += start_up);
+                made.map(|packed| packed.suite(&model.domains()))
+            }))
+        })
+    };
+    run().map_err(|cause| Error::Process { program: algorithm.name.into(), cause })
+}
+
+/// If a study started this process, does what it asked and exits. Call it first thing in `main`, with any generators that
+/// the program adds to tway's own.
+pub fn serve_if_asked(added: &[Algorithm]) {
+    process::supervise_if_asked();
+    let mut words = std::env::args_os().skip(1);
+    let (Some(true), Some(path)) = (words.next().map(|word| word == GENERATE), words.next()) else { return };
+    let serve = || -> Result<(), Box<dyn std::error::Error>> {
+        rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+        let request = std::fs::read(path)?;
+        let mut reader = rmp_serde::Deserializer::from_read_ref(&request);
+        reader.set_max_depth(u16::MAX.into());
+        let (model, strength, name, settings): (Model, usize, String, Settings) =
+            Deserialize::deserialize(&mut reader)?;
+        let algorithm = *REGISTRY.iter().chain(added).find(|known| known.name == name).ok_or("no such algorithm")?;
+        let duties = Duties::new(&model, &Constraints::compile(&model)?, strength)?;
+        let Attempt { outcome, elapsed, .. } = in_this_process(&duties, algorithm, &settings, None);
+        let packed = outcome.map(|made| made.map(|suite| Packed::new(&suite, &model.domains())));
+        std::io::stdout().write_all(&rmp_serde::to_vec::<Reply>(&(packed, elapsed.as_secs_f64()))?)?;
+        Ok(std::io::stdout().flush()?)
+    };
+    std::process::exit(serve().inspect_err(|error| eprintln!("{error}")).is_err().into());
+}

@@ -1,0 +1,203 @@
+//! Who takes part in a study, and on what budget.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Deserialize;
+use toml::Spanned;
+use tway_algorithms::generators::{Algorithm, Kind, REGISTRY, Settings};
+use tway_datasets::public::PUBLISHED;
+use tway_datasets::{Diagnostic, nearest};
+
+use super::external::{External, WireExternal};
+use super::file::{checked, is_set};
+use crate::words::as_spreadsheet_text;
+
+/// For a process, where the study states no time at all. It is the CT-Competition's limit.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+
+#[derive(Clone)]
+pub struct Contestant {
+    pub name: String,
+    pub kind: Kind,
+    pub method: Method,
+    pub settings: Settings,
+    /// A run that takes longer has failed. A process always has one.
+    pub timeout: Option<Duration>,
+    /// In place of the command line's limit.
+    pub memory: Option<u64>,
+}
+
+#[derive(Clone)]
+pub enum Method {
+    Generator(Algorithm),
+    /// The suites that come with a public data set.
+    Published,
+    External(External),
+}
+
+impl Contestant {
+    /// Whether this contestant is run once for each suite of `leader`, at its size.
+    pub fn follows(&self, leader: &Self) -> bool {
+        self.kind == Kind::Sampling && leader.kind != Kind::Sampling && (!self.is_published() || leader.is_published())
+    }
+
+    pub fn is_published(&self) -> bool {
+        matches!(self.method, Method::Published)
+    }
+
+    pub fn algorithm(&self) -> Option<Algorithm> {
+        if let Method::Generator(algorithm) = self.method { Some(algorithm) } else { None }
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub(super) struct Seconds(pub Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> Result<Self, Self::Error> {
+        let is_sound = seconds > 0.0 && seconds < 1e9;
+        is_sound.then(|| Self(Duration::from_secs_f64(seconds))).ok_or("this is a number of seconds above 0")
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(super) struct Bytes(u64);
+
+impl TryFrom<toml::Value> for Bytes {
+    type Error = &'static str;
+
+    fn try_from(value: toml::Value) -> Result<Self, Self::Error> {
+        let bytes = value.as_str().and_then(|text| parse_size::Config::new().with_binary().parse_size(text).ok());
+        bytes.filter(|&bytes| bytes >= 1 << 20).map(Self).ok_or("this is a size of 1 MiB or more, such as \"512MiB\"")
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Limits {
+    pub effort: Option<u64>,
+    pub time_s: Option<Seconds>,
+    pub timeout_s: Option<Seconds>,
+    pub memory: Option<Bytes>,
+}
+
+#[derive(Clone, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WireAlgorithm {
+    uses: Option<Spanned<String>>,
+    effort: Option<u64>,
+    time_s: Option<Seconds>,
+    timeout_s: Option<Seconds>,
+    memory: Option<Bytes>,
+    candidates: Option<std::num::NonZeroU16>,
+}
+
+/// The parts of a study file that say who takes part.
+pub(super) struct Roster<'a> {
+    pub names: &'a Spanned<Vec<Spanned<String>>>,
+    pub own: &'a BTreeMap<Spanned<String>, WireAlgorithm>,
+    pub external: &'a [WireExternal],
+    pub added: &'a [Algorithm],
+    /// For whoever has none of their own.
+    pub limits: Limits,
+}
+
+/// Whoever is told to search for so long needs a moment more to start and to write its suite.
+fn with_grace(time: Duration) -> Duration {
+    time + time / 10 + Duration::from_secs(1)
+}
+
+impl Roster<'_> {
+    pub fn contestants(&self, isolate: bool) -> Result<Vec<Contestant>, Diagnostic> {
+        let names =
+            checked(Some(self.names), Vec::new(), |names| is_set(names), "list at least one algorithm, each once")?;
+        if let Some(stray) = self.own.keys().find(|name| !names.contains(name)) {
+            return Err(Diagnostic::new(stray.span(), "this algorithm is not in `algorithms`"));
+        }
+        for (number, WireExternal { name, .. }) in self.external.iter().enumerate() {
+            let is_known = self.known().any(|known| known == name.get_ref()) || self.own.contains_key(name);
+            if is_known || self.external[..number].iter().any(|earlier| earlier.name == *name) {
+                return Err(Diagnostic::new(name.span(), "this name is taken").help("give the tool another"));
+            }
+        }
+        let mut contestants = names.iter().map(|name| self.contestant(name)).collect::<Result<Vec<_>, _>>()?;
+        for (name, sampler) in names.iter().zip(&contestants).filter(|(_, one)| one.kind == Kind::Sampling) {
+            if !contestants.iter().any(|leader| sampler.follows(leader)) {
+                let help = match sampler.method {
+                    Method::Published => "add `published-covering`",
+                    _ => "add one such as `ipog`, or use `random-complete`",
+                };
+                return Err(Diagnostic::new(
+                    name.span(),
+                    "this takes its size from another contestant, and there is none",
+                )
+                .help(help));
+            }
+        }
+        // Processes without a limit get the longest that any has or needs, so that budgets are equal unless set otherwise.
+        let needed = |one: &Contestant| one.timeout.or(one.settings.time.map(with_grace));
+        let longest = contestants.iter().filter_map(needed).max().unwrap_or(DEFAULT_TIMEOUT);
+        for one in &mut contestants {
+            one.timeout = if isolate { one.timeout.or(Some(longest)) } else { needed(one) };
+            if matches!(&one.method, Method::External(tool) if tool.is_told_the_time()) && one.settings.time.is_none() {
+                (one.settings.time, one.timeout) = (one.timeout, one.timeout.map(with_grace));
+            }
+        }
+        Ok(contestants)
+    }
+
+    fn known(&self) -> impl Iterator<Item = &str> {
+        REGISTRY.iter().chain(self.added).map(|algorithm| algorithm.name).chain(PUBLISHED)
+    }
+
+    fn contestant(&self, name: &Spanned<String>) -> Result<Contestant, Diagnostic> {
+        let mut own = self.own.get(name).cloned().unwrap_or_default();
+        if let Some(uses) =
+            own.uses.as_ref().filter(|uses| *uses != name && self.known().any(|known| known == name.get_ref()))
+        {
+            let message = format!("`{}` already means an algorithm", name.get_ref());
+            return Err(Diagnostic::new(uses.span(), message).help("give this contestant a name of its own"));
+        }
+        let uses = own.uses.as_ref().unwrap_or(name);
+        let (kind, method) = if let Some(tool) = self.external.iter().find(|tool| tool.name == *name) {
+            (own.time_s, own.timeout_s, own.memory) = (tool.time_s, tool.timeout_s, tool.memory);
+            (Kind::Covering, Method::External(tool.validate()?))
+        } else if let Some(&algorithm) = REGISTRY.iter().chain(self.added).find(|known| known.name == uses.get_ref()) {
+            (algorithm.kind, Method::Generator(algorithm))
+        } else if let Some(place) = PUBLISHED.iter().position(|known| known == name.get_ref()) {
+            (if place == 0 { Kind::Covering } else { Kind::Sampling }, Method::Published)
+        } else {
+            let help =
+                nearest(uses.get_ref(), self.known().chain(self.external.iter().map(|tool| &**tool.name.get_ref())));
+            return Err(Diagnostic::new(
+                uses.span(),
+                "there is no such algorithm, and no `[[external]]` has this name",
+            )
+            .help(help));
+        };
+        let settings = Settings {
+            effort: own.effort.or(self.limits.effort).filter(|_| matches!(method, Method::Generator(_))),
+            time: own.time_s.or(self.limits.time_s).map(|seconds| seconds.0),
+            candidates: own.candidates.map_or(Settings::DEFAULT_CANDIDATES, |count| count.get().into()),
+            // Trials already fill the threads, and this keeps a run's CPU time its own.
+            parallel: false,
+            ..Settings::default()
+        };
+        let timeout = own.timeout_s.or(self.limits.timeout_s).map(|seconds| seconds.0);
+        let searches = match &method {
+            Method::Generator(algorithm) => algorithm.is_search() && settings.effort.is_none(),
+            Method::External(tool) => tool.is_told_the_time(),
+            Method::Published => false,
+        };
+        if searches && settings.time.zip(timeout).is_some_and(|(time, timeout)| time >= timeout) {
+            let message = "this would search for `time_s`, and be stopped at `timeout_s` before it gave its suite";
+            return Err(Diagnostic::new(name.span(), message).help("make `timeout_s` the longer, or leave it out"));
+        }
+        let memory = own.memory.or(self.limits.memory).map(|bytes| bytes.0);
+        Ok(Contestant { name: as_spreadsheet_text(name.get_ref()), kind, method, settings, timeout, memory })
+    }
+}

@@ -1,0 +1,210 @@
+//! `[[external]]`: how an outside tool is called, and which files make it what it is.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use serde::Deserialize;
+use toml::Spanned;
+use tway_datasets::Diagnostic;
+use tway_datasets::convert::Target;
+use tway_datasets::exchange::{ModelFormat, SuiteFormat};
+
+use super::contestant::{Bytes, Seconds};
+use super::keys::{key, of_file};
+use crate::Error;
+use crate::results::trouble;
+
+struct Preset {
+    name: &'static str,
+    /// Words. `PROGRAM` is the tool, and `MORE` the user's further arguments.
+    command: &'static str,
+    model_format: ModelFormat,
+    suite_format: SuiteFormat,
+}
+
+const fn preset(
+    name: &'static str,
+    command: &'static str,
+    model_format: ModelFormat,
+    suite_format: SuiteFormat,
+) -> Preset {
+    Preset { name, command, model_format, suite_format }
+}
+
+/// docs/external.md gives the source of each.
+const PRESETS: [Preset; 5] = [
+    preset("pict", "PROGRAM {model} /o:{strength} /r:{seed} MORE", ModelFormat::Text(Target::Pict), SuiteFormat::Table),
+    preset(
+        "acts",
+        "java -Ddoi={strength} -Doutput=csv MORE -jar PROGRAM {model} {output}",
+        ModelFormat::Text(Target::Acts),
+        SuiteFormat::Table,
+    ),
+    preset("jenny", "PROGRAM -n{strength} -s{seed} MORE {model}", ModelFormat::Jenny, SuiteFormat::Jenny),
+    preset(
+        "casa",
+        "PROGRAM -o {output} -c {constraints} -s {seed} MORE {model}",
+        ModelFormat::Text(Target::Casa),
+        SuiteFormat::Casa,
+    ),
+    preset("competition", "PROGRAM MORE {strength} {model}", ModelFormat::Text(Target::CtWedge), SuiteFormat::Table),
+];
+
+pub(super) const PLACEHOLDERS: [&str; 6] = ["model", "constraints", "output", "strength", "seed", "time"];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct WireExternal {
+    pub name: Spanned<String>,
+    command: Option<Spanned<Vec<String>>>,
+    preset: Option<Spanned<String>>,
+    program: Option<String>,
+    #[serde(default)]
+    arguments: Vec<String>,
+    model_format: Option<ModelFormat>,
+    suite_format: Option<SuiteFormat>,
+    #[serde(default)]
+    files: Vec<PathBuf>,
+    shuffle: Option<bool>,
+    pub time_s: Option<Seconds>,
+    pub timeout_s: Option<Seconds>,
+    pub memory: Option<Bytes>,
+}
+
+#[derive(Clone, Debug)]
+pub struct External {
+    /// With its placeholders.
+    pub command: Vec<String>,
+    pub(super) model_format: ModelFormat,
+    pub(super) suite_format: SuiteFormat,
+    /// A preset's tool gets numbers for names, which spares it every quirk of spelling.
+    pub(super) keeps_names: bool,
+    /// Whether the call asks for one strength and nothing else, whatever its format can say.
+    pub(super) is_plain_only: bool,
+    pub(super) shuffle: bool,
+    files: Vec<PathBuf>,
+}
+
+impl WireExternal {
+    pub fn validate(&self) -> Result<External, Diagnostic> {
+        let named = self.preset.as_ref().or(Some(&self.name).filter(|_| self.command.is_none()));
+        let find = |name: &Spanned<String>| {
+            let help = tway_datasets::nearest(name.get_ref(), PRESETS.iter().map(|preset| preset.name));
+            let unknown = Diagnostic::new(name.span(), "there is no such preset")
+                .help(format!("give a `command`, or a `preset`: {help}"));
+            PRESETS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name.get_ref())).ok_or(unknown)
+        };
+        let (preset, place) =
+            (named.map(find).transpose()?, self.command.as_ref().map_or(self.name.span(), Spanned::span));
+        let command = match (&self.command, preset) {
+            (Some(command), _) if self.program.is_none() && self.arguments.is_empty() => command.get_ref().clone(),
+            (None, Some(preset)) => {
+                let words = preset.command.split(' ').flat_map(|word| match word {
+                    "PROGRAM" => vec![self.program.clone().unwrap_or(preset.name.replace("acts", "acts.jar"))],
+                    "MORE" => self.arguments.clone(),
+                    word => vec![word.into()],
+                });
+                words.collect()
+            }
+            _ => {
+                return Err(Diagnostic::new(
+                    place,
+                    "`command` is the whole call, so `program` and `arguments` go in it",
+                ));
+            }
+        };
+        if command.is_empty() {
+            return Err(Diagnostic::new(place, "list the program, and then its arguments"));
+        }
+        // Braces also occur in scripts, so only a near miss is taken for a mistake.
+        for word in
+            command.iter().flat_map(|word| word.split('{').skip(1)).filter_map(|rest| Some(rest.split_once('}')?.0))
+        {
+            let is_near = |known: &&str| *known != word && strsim::damerau_levenshtein(known, word) == 1;
+            if let Some(meant) = PLACEHOLDERS.into_iter().find(is_near) {
+                return Err(Diagnostic::new(place, format!("there is no placeholder {{{word}}}"))
+                    .help(format!("did you mean {{{meant}}}?")));
+            }
+        }
+        let tool = External {
+            model_format: self
+                .model_format
+                .or(preset.map(|preset| preset.model_format))
+                .unwrap_or(ModelFormat::Text(Target::Pict)),
+            suite_format: self.suite_format.or(preset.map(|preset| preset.suite_format)).unwrap_or_default(),
+            keeps_names: preset.is_none(),
+            is_plain_only: preset.is_some_and(|preset| preset.name != "pict"),
+            shuffle: self.shuffle.unwrap_or(true),
+            files: self.files.clone(),
+            command,
+        };
+        if tool.mentions("{constraints}") && tool.model_format != ModelFormat::Text(Target::Casa) {
+            return Err(Diagnostic::new(place, "only the format `casa` has a file of constraints"));
+        }
+        Ok(tool)
+    }
+}
+
+/// A tool's program and files, as they were when the study began.
+pub(super) struct Installation {
+    pub program: OsString,
+    /// The study's own, in which the tool runs.
+    pub folder: PathBuf,
+    pub key: u64,
+    stamps: Vec<(PathBuf, Option<(u64, SystemTime)>)>,
+}
+
+fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
+    path.metadata().and_then(|file| Ok((file.len(), file.modified()?))).ok()
+}
+
+impl External {
+    pub(super) fn mentions(&self, placeholder: &str) -> bool {
+        self.command.iter().any(|word| word.contains(placeholder))
+    }
+
+    pub(super) fn is_told_the_time(&self) -> bool {
+        self.mentions("{time}")
+    }
+
+    pub(super) fn locate(&self, name: &str, base: &Path) -> Result<Installation, Error> {
+        let folder = std::path::absolute(base.join(".")).map_err(|error| trouble(base, error))?;
+        let absent = |program: &str| {
+            let help = "install it, or give its path, such as ./tool, from the study's folder; it must be executable";
+            Error::Settings(format!("the program `{program}` of the contestant `{name}` was not found\nhelp: {help}"))
+        };
+        let program = which::which_in(&self.command[0], std::env::var_os("PATH"), &folder)
+            .map_err(|_| absent(&self.command[0]))?;
+        if let Some([_, jar]) =
+            self.command.array_windows().find(|[flag, jar]| flag == "-jar" && !folder.join(jar).is_file())
+        {
+            return Err(absent(jar));
+        }
+        // An interpreter's script or jar is the real program.
+        let script = self.command[1..].iter().map(|word| folder.join(word)).find(|path| path.is_file());
+        let mut files: Vec<PathBuf> = std::iter::once(program.clone()).chain(script).collect();
+        for declared in &self.files {
+            let entries =
+                walkdir::WalkDir::new(folder.join(declared)).follow_links(true).sort_by_file_name().into_iter();
+            for entry in entries.filter_entry(|entry| entry.file_name() != "__pycache__") {
+                let entry =
+                    entry.map_err(|error| Error::Settings(format!("a file of the contestant `{name}`: {error}")))?;
+                files.extend(entry.file_type().is_file().then(|| entry.into_path()));
+            }
+        }
+        let stamps = files.iter().map(|path| (path.clone(), stamp(path))).collect();
+        let hashes = files.iter().map(|path| of_file(path)).collect::<Result<Vec<_>, _>>()?;
+        Ok(Installation { program: program.into(), folder, key: key(&(self, hashes)), stamps })
+    }
+}
+
+impl Installation {
+    /// Fails if a run that has just ended may be of another program than its key says.
+    pub fn check_unchanged(&self) -> Result<(), Error> {
+        let message =
+            "it changed while the study ran\nhelp: the same command carries on, and does that contestant's runs again";
+        let changed = self.stamps.iter().find(|(path, before)| stamp(path) != *before);
+        changed.map_or(Ok(()), |(path, _)| Err(trouble(path, message)))
+    }
+}

@@ -1,0 +1,91 @@
+//! Checking a run's suite, and measuring what it covers and finds.
+
+use tway_algorithms::generators::Kind;
+use tway_algorithms::{Error as AlgorithmError, Suite};
+
+use super::arena::MAX_NEXT_WORK;
+use super::keys;
+use super::trial::Trial;
+use crate::faults::{FaultSet, Score, Testbed};
+use crate::results::{CurvePoint, Detection, Status, Stored, curve_rows};
+
+impl Trial<'_> {
+    pub(super) fn measure(
+        &self,
+        suite: &Suite,
+        faults: Option<&FaultSet>,
+        stored: &mut Stored,
+    ) -> Result<(), AlgorithmError> {
+        let (duties, run) = (self.arena.duties.as_ref().map_err(Clone::clone)?, &mut stored.run);
+        let coverage = duties.measure(suite)?;
+        run.coverage = Some(coverage.share());
+        run.status = match self.entrant.contestant.kind {
+            _ if !coverage.invalid_rows.is_empty() => Status::Invalid,
+            Kind::Covering if !coverage.is_complete() => Status::Incomplete,
+            _ => Status::Ok,
+        };
+        if run.status != Status::Ok {
+            let (rows, missing) = (suite.len(), coverage.tuples - coverage.covered);
+            run.recipe += &match coverage.invalid_rows[..] {
+                [] => format!("; its {rows} row(s) miss {missing} of {} tuples", coverage.tuples),
+                [first, ..] => format!(
+                    "; {} of its {rows} row(s) break the rules, first row {}",
+                    coverage.invalid_rows.len(),
+                    first + 1
+                ),
+            };
+            return Ok(());
+        }
+        if let Some(next) = self.arena.next.as_ref().filter(|next| next.counting_work(suite.len()) <= MAX_NEXT_WORK) {
+            run.coverage_next = Some(next.measure_valid(suite)?.share());
+        }
+        (run.rows, run.rows_hash) = (Some(suite.len() as u64), Some(keys::of_rows(suite)));
+        let score = faults.and_then(|faults| self.detect(suite, faults, stored));
+        for rows in curve_rows(suite.len()) {
+            let covered = if rows == suite.len() {
+                coverage.covered
+            } else {
+                duties.measure_valid(&suite.select(0..rows))?.covered
+            };
+            stored.curve.push(CurvePoint {
+                run: stored.run.run,
+                rows: rows as u64,
+                coverage: covered as f64 / coverage.tuples as f64,
+                faults_detected: score.as_ref().map(|score| score.detected_within(rows) as u64),
+            });
+        }
+        Ok(())
+    }
+
+    /// `None` if the suite has rows whose outcome is unknown.
+    fn detect(&self, suite: &Suite, faults: &FaultSet, stored: &mut Stored) -> Option<Score> {
+        let run = &mut stored.run;
+        let score = faults.score(suite, &mut Testbed::stream(run.seed));
+        run.faults = Some(faults.len() as u64);
+        if !score.unrecorded.is_empty() {
+            stored.unrecorded = score.unrecorded;
+            return None;
+        }
+        run.faults_detected = Some(score.detected() as u64);
+        run.failing_rows = Some(score.failing_rows as u64);
+        run.first_failure = score.first_failure.map(|row| row as u64 + 1);
+        run.apfd = score.apfd();
+
+        // Rows of `random-complete` are not a sample of a size fixed beforehand, so the formula is not about them.
+        let with_repeats = match self.entrant.contestant.algorithm().map(|algorithm| algorithm.name) {
+            Some("random") => Some(false),
+            Some("random-repeats") => Some(true),
+            _ => None,
+        };
+        let tallies = faults.tallies(&score, self.arena.subject.constraints(), with_repeats);
+        run.faults_expected = with_repeats.and_then(|_| tallies.iter().map(|tally| tally.expected).sum());
+        stored.detections.extend(tallies.iter().map(|tally| Detection {
+            run: run.run,
+            fault_strength: tally.strength.map(|strength| strength as u64),
+            faults: tally.faults as u64,
+            faults_detected: tally.detected as u64,
+            faults_expected: tally.expected,
+        }));
+        Some(score)
+    }
+}

@@ -1,0 +1,120 @@
+//! One attempt of an outside tool: the model out, and its suite back.
+
+use std::ffi::OsString;
+use std::io;
+use std::time::Duration;
+
+use tway_algorithms::constraints::Constraints;
+use tway_algorithms::duties::Duties;
+use tway_algorithms::generators::Settings;
+use tway_algorithms::{Condition, FREE, Model, Problem, Renumbering, Suite, seed};
+use tway_datasets::Source;
+use tway_datasets::exchange::{Handout, ModelFormat};
+
+use super::attempt::{Attempt, Failure, Made};
+use super::external::{External, Installation, PLACEHOLDERS};
+use super::station::{KEPT_BYTES, Station, excerpt};
+use crate::process::{Job, Supervisor};
+use crate::results::Status;
+
+pub(super) struct Call<'a> {
+    pub tool: &'a External,
+    pub installation: &'a Installation,
+    pub model: &'a Model,
+    pub duties: &'a Duties<'a>,
+    pub strength: usize,
+    pub settings: &'a Settings,
+    pub timeout: Duration,
+}
+
+impl Call<'_> {
+    pub fn attempt(&self, station: &mut Station) -> io::Result<Attempt> {
+        let Self { tool, model, settings, .. } = *self;
+        let unsupported = |why| Ok(Err((Status::Unsupported, why)).into());
+        if let Some(duty) = model.special_duty().filter(|_| tool.is_plain_only) {
+            return unsupported(format!("this preset cannot ask for {duty}"));
+        }
+        let order = tool.shuffle.then(|| Renumbering::random(&model.domains(), &mut seed::rng(settings.seed)));
+        let shown = order.as_ref().map_or_else(|| Model { results: None, ..model.clone() }, |order| order.model(model));
+        let handout = match Handout::new(&shown, tool.model_format, self.strength, tool.keeps_names) {
+            Ok(handout) => handout,
+            Err(why) => return unsupported(why),
+        };
+        let job = self.job(&handout, station.begin()?)?;
+        let attempt = station.run(job, |supervisor, attempt| {
+            let path = supervisor.file(if tool.mentions("{output}") { "suite.txt" } else { Supervisor::OUTPUT });
+            attempt.printed = if path.is_file() { std::fs::read(path)? } else { Vec::new() };
+            let read = Source::decode("its output".into(), &attempt.printed);
+            let read = read.and_then(|source| handout.read_suite(source, tool.suite_format));
+            let made = read.map_err(unreadable).map(|suite| match &order {
+                Some(order) => order.inverse().apply(suite),
+                None => suite,
+            });
+            if made.is_err() {
+                attempt.printed.truncate(KEPT_BYTES as usize);
+            }
+            // A tool may not notice that the disk cut its suite short.
+            supervisor.check_room()?;
+            Ok(made.map(|suite| self.filled(suite)))
+        });
+        match attempt {
+            Err(error) if error.kind() == io::ErrorKind::ArgumentListTooLong => {
+                unsupported("the model is too long for a command line".into())
+            }
+            attempt => attempt,
+        }
+    }
+
+    fn job(&self, handout: &Handout, supervisor: &Supervisor) -> io::Result<Job> {
+        let files =
+            [&format!("model.{}", handout.ending), "model.constraints", "suite.txt"].map(|name| supervisor.file(name));
+        std::fs::write(&files[0], &handout.text)?;
+        handout.constraints.iter().try_for_each(|text| std::fs::write(&files[1], text))?;
+        let numbers =
+            [self.strength as f64, self.settings.seed as f64, self.settings.time.unwrap_or_default().as_secs_f64()];
+        let values: Vec<String> = files
+            .iter()
+            .map(|path| path.display().to_string())
+            .chain(numbers.map(|number| number.to_string()))
+            .collect();
+        let mut command: Vec<OsString> = vec![self.installation.program.clone()];
+        for word in &self.tool.command[1..] {
+            if word == "{model}" && self.tool.model_format == ModelFormat::Jenny {
+                command.extend(handout.text.lines().map(Into::into));
+            } else {
+                let value = |name: &str| Some(&*values[PLACEHOLDERS.iter().position(|&known| known == name)?]);
+                command.push(crate::process::fill_in(word, value).into());
+            }
+        }
+        let folder = Some(self.installation.folder.clone().into());
+        Ok(Job { folder, memory: self.settings.memory, ..Job::new(command, self.timeout) })
+    }
+
+    /// A free cell covers nothing, so a suite's are filled only once it is known to be complete without them.
+    fn filled(&self, mut suite: Suite) -> Made {
+        let free = suite.view().iter().filter(|&&cell| cell == FREE).count();
+        if free == 0 || !self.duties.measure(&suite).is_ok_and(|coverage| coverage.is_complete()) {
+            return Made::new(suite, "the tool’s suite");
+        }
+        let (whole, mut rng) = (self.duties.as_one_problem(), seed::rng(self.settings.seed));
+        rng.jump();
+        // A negative value would spoil what a positive row covers.
+        let negative = Condition::Any(self.model.negative_cells().map(Condition::is).collect());
+        let positive = Constraints::compile_with(self.model, &!negative).ok().flatten();
+        let positive = Problem { constraints: positive.unwrap_or_else(|| whole.constraints.clone()), ..whole.clone() };
+        let mut solvers = [positive.constraints.solver(), whole.constraints.solver()];
+        for row in 0..suite.len() {
+            let row = suite.row_mut(row);
+            let is_negative = !solvers[0].is_feasible(tway_algorithms::Cell::of(row));
+            solvers[usize::from(is_negative)].fill(row, &whole.weights, &mut rng);
+        }
+        Made::new(suite, format!("the tool’s suite; {free} free cell(s) filled from the seed"))
+    }
+}
+
+fn unreadable(error: tway_datasets::Error) -> Failure {
+    (
+        Status::Invalid,
+        format!("its output is no suite: {}", excerpt(error.to_string().lines().next().unwrap_or_default())),
+    )
+}

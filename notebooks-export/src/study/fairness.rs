@@ -1,0 +1,68 @@
+//! Whether the contestants met on equal terms.
+
+use tway_experiments::analysis::Analysis;
+use tway_experiments::results::{Budget, ContestantRecord};
+use tway_experiments::words::{count, duration, list};
+
+use super::distinct;
+use crate::Table;
+
+const KINDS: [(&str, fn(&Budget) -> Option<String>); 4] = [
+    ("Effort", |budget| budget.effort.map(count)),
+    ("Search time", |budget| budget.time_s.map(duration)),
+    ("Time limit", |budget| budget.timeout_s.map(duration)),
+    ("Memory limit", |budget| Some(format!("{} MiB", count(budget.memory_bytes >> 20)))),
+];
+
+/// Sentences for the findings.
+pub(super) fn warnings(analysis: &Analysis) -> Vec<String> {
+    let (manifest, mut warnings, mut unequal) = (&analysis.results.manifest, Vec::new(), Vec::new());
+    for (kind, amount) in KINDS {
+        // Effort means something only to tway's searches.
+        let is_search = |one: &ContestantRecord| {
+            one.algorithm
+                .as_deref()
+                .and_then(tway_algorithms::generators::by_name)
+                .is_some_and(|known| known.is_search())
+        };
+        let ranked = manifest.contestants.iter().filter(|one| one.covering && (kind != "Effort" || is_search(one)));
+        let own: Vec<_> = ranked.filter_map(|one| Some((&one.name, amount(one.budget.as_ref()?)))).collect();
+        let amounts = distinct(own.iter().map(|one| &one.1));
+        let with = |amount: &Option<String>| {
+            let names = list(own.iter().filter(|one| one.1 == *amount).map(|one| one.0));
+            format!("{} for {names}", amount.as_deref().unwrap_or("not set"))
+        };
+        if amounts.len() > 1 {
+            unequal.push(format!("{kind}: {}.", amounts.into_iter().map(with).collect::<Vec<_>>().join("; ")));
+        }
+    }
+    if !unequal.is_empty() {
+        warnings.push(format!(
+            "The budgets are unequal, so sizes and times do not compare like with like. {}",
+            unequal.join(" ")
+        ));
+    }
+    if !manifest.other_hardware.is_empty() {
+        warnings.push("The runs were done on more than one kind of machine, so their times are not comparable.".into());
+    }
+    let has = |test: fn(&ContestantRecord) -> bool| manifest.contestants.iter().any(test);
+    if has(|one| one.command.is_some()) && has(|one| one.algorithm.is_some()) {
+        warnings.push("tway is a contestant in its own harness: it wrote the models, timed the runs and checked the suites, and its searches were tuned on some public benchmarks.".into());
+    }
+    warnings
+}
+
+pub(super) fn budgets(analysis: &Analysis) -> Table {
+    let mut table = Table::new(["<Contestant", "<What it is"].into_iter().chain(KINDS.map(|kind| kind.0)));
+    for ContestantRecord { name, algorithm, command, budget, .. } in &analysis.results.manifest.contestants {
+        let Some(budget) = budget else { continue };
+        let what =
+            command.as_ref().map(|words| words.join(" ")).or(algorithm.as_ref().map(|name| format!("tway’s {name}")));
+        table.push(
+            [name.clone(), what.unwrap_or_default()]
+                .into_iter()
+                .chain(KINDS.map(|kind| kind.1(budget).unwrap_or_default())),
+        );
+    }
+    table
+}

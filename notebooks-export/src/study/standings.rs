@@ -1,0 +1,199 @@
+//! The covering contestants side by side: size, time, size over time, profiles and ranks.
+
+use ndarray::Array2;
+use tway_experiments::analysis::{Analysis, Cell, Curve, Ranking, size_over_time};
+use tway_experiments::words::{count, counted, significant};
+
+use super::{MAX_ROWS_OPEN, p_value};
+use crate::Table;
+use crate::page::{Block, Page};
+use crate::plot::{self, Dot, DotPanel, Figure, Line, LinePanel, Unit};
+
+fn names(ranking: &Ranking) -> Vec<String> {
+    ranking.algorithms.iter().map(|&name| name.into()).collect()
+}
+
+/// A line for each contestant, with a dot for each model.
+fn strips(ranking: &Ranking, tables: &[(&str, Unit, &Array2<f64>)]) -> Option<Figure> {
+    let panel = |&(title, unit, table): &(&str, Unit, &Array2<f64>)| {
+        let each = table.indexed_iter().map(|((_, row), &value)| (row, 0, value));
+        let means = ranking.geometric_means(table).map(|means| means.0).unwrap_or_default();
+        let all = each.chain(means.into_iter().enumerate().map(|(row, mean)| (row, 1, mean)));
+        let dots =
+            all.filter(|dot| dot.2.is_finite()).map(|(row, series, value)| Dot { row, series, value, interval: None });
+        DotPanel { title: format!("{title}, t = {}", ranking.strength), unit, dots: dots.collect() }
+    };
+    let series = ["one model", "geometric mean over the models that all solved"].map(Into::into);
+    plot::dots(&names(ranking), &series, tables.iter().map(panel).collect())
+}
+
+/// Models down and contestants across, with the least of each line stressed. `last` is a further column, if not empty.
+fn matrix(
+    ranking: &Ranking,
+    title: &str,
+    values: &Array2<f64>,
+    show: impl Fn(f64) -> String,
+    last: &[Option<usize>],
+) -> Table {
+    let first = std::iter::once(format!("<{title} at t = {}", ranking.strength));
+    let mut table =
+        Table::new(first.chain(ranking.algorithms.iter().map(|name| format!(">{name}"))).chain(["Best known".into()]));
+    for (number, (model, values)) in ranking.models.iter().zip(values.rows()).enumerate() {
+        let cell = |&value: &f64| match value {
+            f64::INFINITY => "failed".into(),
+            _ if value.is_nan() => String::new(),
+            _ => show(value),
+        };
+        let known = last.get(number).copied().flatten().map(count).unwrap_or_default();
+        table.push(std::iter::once(model.to_string()).chain(values.iter().map(cell)).chain([known]));
+        let least = values.fold(f64::MAX, |least, &value| least.min(value));
+        (1..)
+            .zip(values)
+            .filter(|&(_, &value)| value == least && values.len() > 1)
+            .for_each(|(column, _)| table.stress(column));
+    }
+    table
+}
+
+fn add_table(page: &mut Page, ranking: &Ranking, name: &str, what: &str, table: Table) {
+    let fill = |page: &mut Page| page.main_table(format!("{name}-t{}", ranking.strength), table);
+    if ranking.models.len() > MAX_ROWS_OPEN {
+        page.fold(
+            format!("{what} on each of the {} at t = {}", counted(ranking.models.len(), "model"), ranking.strength),
+            fill,
+        );
+    } else {
+        fill(page);
+    }
+}
+
+pub(super) fn size_figure(ranking: &Ranking) -> Option<Figure> {
+    let (known, here) = (ranking.over_best_known(), Ranking::over_least(&ranking.rows));
+    let panels = [("Rows over the best known", Unit::Ratio, &known), ("Rows over the fewest here", Unit::Ratio, &here)];
+    strips(ranking, &panels[..1 + usize::from(ranking.ranks.is_some())])
+}
+
+pub(super) fn sizes(page: &mut Page, analysis: &Analysis) {
+    page.section("Size", |page| {
+        for ranking in &analysis.rankings {
+            let known = ranking.best_known.iter().flatten().count();
+            let caption = format!(
+                "Mean rows on each model. A best-known size is published for {known} of the {}. A contestant has no dot where it failed in some repeat.",
+                counted(ranking.models.len(), "model")
+            );
+            page.main_figure(format!("size-t{}", ranking.strength), size_figure(ranking), caption);
+            let mut table = matrix(ranking, "Mean rows", &ranking.rows, |rows| format!("{rows:.1}"), &ranking.best_known);
+            if let Some(ranks) = &ranking.ranks {
+                let ranks = ranks.friedman.mean_ranks.iter().map(|rank| format!("{rank:.2}"));
+                table.push(std::iter::once("Mean rank".into()).chain(ranks).chain([String::new()]));
+            }
+            add_table(page, ranking, "size", "Rows", table);
+        }
+    });
+}
+
+pub(super) fn times(page: &mut Page, analysis: &Analysis) {
+    let caption = match analysis.results.manifest.isolated {
+        true => "Means over repeats, for the whole process and all that it starts.",
+        false => "Means over repeats, for generating alone: the model is already read and its rules compiled.",
+    };
+    page.section("Time", |page| {
+        for ranking in
+            analysis.rankings.iter().filter(|ranking| ranking.seconds.iter().any(|seconds| seconds.is_finite()))
+        {
+            let panels =
+                [("CPU time", Unit::Seconds, &ranking.seconds), ("Peak memory in MiB", Unit::Count, &ranking.peak_mib)];
+            page.main_figure(format!("time-t{}", ranking.strength), strips(ranking, &panels), caption);
+            let show = |seconds: f64| significant(1000.0 * seconds).to_string();
+            add_table(page, ranking, "time", "CPU time", matrix(ranking, "Mean CPU ms", &ranking.seconds, show, &[]));
+            if analysis.results.manifest.isolated {
+                let table = matrix(ranking, "Mean peak MiB", &ranking.peak_mib, |peak| format!("{peak:.1}"), &[]);
+                page.fold(format!("Peak memory at t = {}", ranking.strength), |page| {
+                    page.main_table(format!("memory-t{}", ranking.strength), table)
+                });
+            }
+        }
+    });
+}
+
+fn steps(title: String, x: (&'static str, Unit), y_unit: Unit, curves: impl Iterator<Item = Curve>) -> LinePanel {
+    let lines = curves.enumerate().map(|(series, points)| Line { series, points, marked: true, bars: Vec::new() });
+    LinePanel { y_unit, is_stepped: true, ..LinePanel::new(title, x.0, x.1, lines.collect()) }
+}
+
+/// For one model. `None` unless something searched there.
+pub(super) fn own_size_over_time(cell: &Cell) -> Option<Figure> {
+    let entries: Vec<_> = cell.leaders().filter(|entry| entry.is_covering).collect();
+    entries.iter().find(|entry| entry.has_traces())?;
+    let curves = entries.iter().map(|&entry| size_over_time([(entry, 1.0)].into_iter()));
+    let names: Vec<String> = entries.iter().map(|entry| entry.algorithm.into()).collect();
+    plot::lines(&names, vec![steps("Median rows".into(), ("Time", Unit::Seconds), Unit::Count, curves)])
+}
+
+pub(super) fn sizes_over_time(page: &mut Page, analysis: &Analysis) {
+    let caption = "The median over all runs of the smallest suite so far, relative to the smallest that any run found on that model. A line \
+                   starts once most runs have a suite. Only tway’s searches report on the way; the others count when they end.";
+    page.section("Size over time", |page| {
+        for ranking in &analysis.rankings {
+            let fewest = |cell: &Cell| {
+                cell.leaders()
+                    .filter(|entry| entry.is_covering)
+                    .flat_map(|entry| &entry.runs)
+                    .filter_map(|run| run.rows)
+                    .min()
+            };
+            let cells = analysis.cells.iter().filter(|cell| cell.strength == ranking.strength);
+            let cells: Vec<(&Cell, f64)> = cells.filter_map(|cell| Some((cell, fewest(cell)? as f64))).collect();
+            let curve = |&name: &&str| {
+                size_over_time(cells.iter().filter_map(|&(cell, fewest)| {
+                    Some((cell.leaders().find(|entry| entry.algorithm == name)?, fewest))
+                }))
+            };
+            let title = format!("Rows over the fewest, t = {}", ranking.strength);
+            let panel = steps(title, ("Time", Unit::Seconds), Unit::Ratio, ranking.algorithms.iter().map(curve));
+            page.main_figure(
+                format!("size-over-time-t{}", ranking.strength),
+                plot::lines(&names(ranking), vec![panel]),
+                caption,
+            );
+        }
+    });
+}
+
+pub(super) fn profiles(page: &mut Page, analysis: &Analysis) {
+    let caption = "The share of the models on which a contestant is within a factor of the best (Dolan and Moré). Higher is better. \
+                   A line that never reaches 100% failed on the rest.";
+    page.section("Performance profiles", |page| {
+        for ranking in analysis.rankings.iter().filter(|ranking| ranking.ranks.is_some()) {
+            let panel = |(what, table)| {
+                let title = format!("{what}, t = {}", ranking.strength);
+                steps(title, ("Factor of the best", Unit::Ratio), Unit::Share, Ranking::profiles(table).into_iter())
+            };
+            let panels = [("Rows", &ranking.rows), ("CPU time", &ranking.seconds)].map(panel);
+            page.main_figure(
+                format!("profiles-t{}", ranking.strength),
+                plot::lines(&names(ranking), panels.into()),
+                caption,
+            );
+        }
+    });
+}
+
+pub(super) fn ranks(page: &mut Page, analysis: &Analysis) {
+    page.section("Critical difference", |page| {
+        for ranking in analysis.rankings.iter().filter(|ranking| ranking.models.len() > 1) {
+            let Some(ranks) = &ranking.ranks else { continue };
+            let (order, groups) = ranks.groups(analysis.results.manifest.analysis.alpha);
+            let ranked: Vec<_> = order.iter().map(|&one| (ranking.algorithms[one], ranks.friedman.mean_ranks[one])).collect();
+            let caption = format!(
+                "Mean rank by size over {}; 1 is the smallest, and a failure ranks last. Friedman’s χ² is {:.2} (p = {}). A bar joins \
+                 contestants that are not shown to differ (Nemenyi), which does not show them to be equal.",
+                counted(ranking.models.len(), "model"),
+                ranks.friedman.chi_squared,
+                p_value(ranks.friedman.p),
+            );
+            page.add(Block::Heading(format!("t = {}", ranking.strength)));
+            page.main_figure(format!("ranks-t{}", ranking.strength), Some(plot::critical_difference(&ranked, &groups, ranks.critical_difference)), caption);
+        }
+    });
+}
