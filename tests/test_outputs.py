@@ -140,6 +140,7 @@ def test_the_notebook_draws_its_figures_and_agrees_with_the_report(hostile):
     notebook.cells.append(nbformat.v4.new_code_cell("print(mean_ranks[2].to_json())"))
     NotebookClient(notebook, resources={"metadata": {"path": hostile}}).execute()
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert not any(output.get("name") == "stderr" and "Warning" in output.text for output in outputs)
     assert sum("image/png" in output.get("data", {}) for output in outputs) >= 4
     ranks, names = json.loads(outputs[-1].text), [one.replace("=", "'=") for one in HOSTILE] + ["tool"]
     reported = (hostile / "tables/size-t2.md").read_text().splitlines()[-1].split("|")[2:8]

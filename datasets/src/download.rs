@@ -8,11 +8,13 @@ use std::time::Duration;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
-use crate::output::write_file;
+use crate::output::{create_folder, write_file};
 use crate::{Error, Source};
 
 /// It serves `/OWNER/REPOSITORY/COMMIT/PATH`.
 pub const GITHUB: &str = "https://raw.githubusercontent.com";
+
+const CONNECTIONS: usize = 6;
 
 #[derive(Debug, Deserialize)]
 pub struct Set {
@@ -64,14 +66,38 @@ impl Downloader {
         Self { agent: config.timeout_global(seconds(900)).build().into(), server: server.into() }
     }
 
-    /// Makes sure that the data folder has one of a set's files. Says whether that took a download.
-    pub fn get(&self, set: &Set, file: &str, data: &Path) -> Result<bool, Error> {
+    /// Makes sure that the data folder has a set, and says how many files were new. None is written until all have been
+    /// checked, for a model without its file of constraints would pass for one that has none.
+    pub fn get(&self, set: &Set, data: &Path) -> Result<usize, Error> {
+        let files: Vec<&String> = set.files.keys().collect();
+        let fetch =
+            |share: &[&String]| share.iter().map(|file| self.fetch(set, file, data)).collect::<Result<Vec<_>, _>>();
+        let shares: Vec<_> = std::thread::scope(|scope| {
+            let threads: Vec<_> = files
+                .chunks(files.len().div_ceil(CONNECTIONS))
+                .map(|share| scope.spawn(move || fetch(share)))
+                .collect();
+            threads.into_iter().map(|thread| thread.join().expect("fetching does not panic")).collect()
+        });
+        let fetched = shares.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter().flatten();
+        // By name, constraints come before their model.
+        let new: Vec<_> =
+            files.iter().zip(fetched).filter_map(|(file, bytes)| Some((data.join(file), bytes?))).collect();
+        for (path, bytes) in &new {
+            create_folder(path.parent().unwrap_or(data))?;
+            write_file(path, |out| out.write_all(bytes))?;
+        }
+        Ok(new.len())
+    }
+
+    /// `None` if the data folder has the file.
+    fn fetch(&self, set: &Set, file: &str, data: &Path) -> Result<Option<Vec<u8>>, Error> {
         let (path, (length, hash), address) = (data.join(file), &set.files[file], set.address(&self.server, file));
         let is_right = |bytes: &[u8]| crate::fingerprint::hex(&Sha256::digest(bytes)) == *hash;
         if path.exists() {
             let message = "it is not the published file, and was left as it is; move it away to download that".into();
             let differs = Error::Unusable { path: path.display().to_string(), message };
-            return if is_right(&crate::source::read_bytes(&path)?) { Ok(false) } else { Err(differs) };
+            return if is_right(&crate::source::read_bytes(&path)?) { Ok(None) } else { Err(differs) };
         }
         let fail = |message: String| Error::Unusable { path: address.clone(), message };
         let (reply, mut bytes) =
@@ -84,7 +110,6 @@ impl Downloader {
         if !is_right(&bytes) {
             return Err(fail("the reply's SHA-256 is not that of the published file, so it was not kept".into()));
         }
-        crate::output::create_folder(path.parent().unwrap_or(data))?;
-        write_file(&path, |out| out.write_all(&bytes)).map(|()| true)
+        Ok(Some(bytes))
     }
 }

@@ -122,7 +122,7 @@ fn latex(table: &Table) -> String {
     let line = |cells: &Vec<Cell>| cells.iter().map(cell).collect::<Vec<_>>().join(" & ") + " \\\\\n";
     let (header, body) = (table.header(), table.body());
     let column = |(column, heading): (usize, &Cell)| match heading.is_text() {
-        true if body.iter().any(|row| row[column].is_long()) => r"p{0.35\linewidth}",
+        true if body.iter().any(|row| row[column].is_long()) => r"p{0.28\linewidth}",
         true => "l",
         false => "r",
     };
@@ -133,7 +133,7 @@ fn latex(table: &Table) -> String {
     };
     let (header, body) = (line(&header), body.iter().map(line).collect::<String>());
     format!(
-        "% \\usepackage{{{packages}}}\n\\begin{{{kind}}}{{{columns}}}\n\\toprule\n{header}\\midrule\n{repeat}{body}\\bottomrule\n\\end{{{kind}}}\n"
+        "% \\usepackage{{{packages}}}\n{{\\footnotesize\\setlength{{\\tabcolsep}}{{3pt}}\n\\begin{{{kind}}}{{{columns}}}\n\\toprule\n{header}\\midrule\n{repeat}{body}\\bottomrule\n\\end{{{kind}}}}}\n"
     )
 }
 

@@ -16,14 +16,14 @@ from matplotlib.axes import Axes
 study = json.loads(Path("study.json").read_text(encoding="utf-8"))
 runs = pd.read_parquet("runs.parquet")
 
-# Names are text, even with a dollar sign. The colours are Okabe and Ito's, as in the report.
-plt.rcParams["text.parse_math"] = False
+# The colours are Okabe and Ito's, as in the report.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#444444"]
 MARKERS = "o^sDvP"
 
 
 def label(name: object) -> str:
-    return " ".join(str(name).split())
+    """A dollar sign would start a formula."""
+    return " ".join(str(name).split()).replace("$", r"\$")
 
 
 def strip(axes: Axes, table: pd.DataFrame, title: str) -> None:
@@ -115,10 +115,13 @@ mean_ranks.round(2)
 # ## Detection against matched random
 #
 # Each suite's share of the faults found, less that of as many uniform random rows, in percentage points.
+# A contestant is left out wherever one of its repeats has no score.
 
 # %%
 scored = runs.assign(found=runs.faults_detected / runs.faults)
-pairs = scored[scored.matched_to.isna()].merge(
+leaders = scored[scored.matched_to.isna()]
+is_whole = leaders.found.notna().groupby([leaders.model, leaders.strength, leaders.algorithm]).transform("all")
+pairs = leaders[is_whole].merge(
     scored[scored.algorithm == "random"],
     left_on=["model", "strength", "repeat", "algorithm"],
     right_on=["model", "strength", "repeat", "matched_to"],

@@ -36,7 +36,12 @@ pub(super) fn fit(
         let row = draft.push_blank();
         if !draft.try_set(row, cells.clone()) {
             repaired += 1;
-            cells.for_each(|cell| _ = draft.try_set(row, [cell]));
+            for (place, cell) in cells.enumerate() {
+                if place % 64 == 0 {
+                    context.checkpoint(number as f64 / array.len() as f64, draft.len())?;
+                }
+                draft.try_set(row, [cell]);
+            }
         }
     }
     let (built, further) = (draft.len(), problem.columns() - columns.len());

@@ -82,7 +82,7 @@ impl Generator for Random {
 
         let (limit, mut repeats) = (settings.rows.unwrap_or(ROW_CAP), 0);
         while suite.len() < limit && (settings.rows.is_some() || left(&duties) > 0) {
-            if suite.len().is_multiple_of(64) {
+            if suite.len().is_multiple_of(64) || problem.columns() > 64 {
                 let done = settings.rows.map_or(1.0 - left(&duties) as f64 / total, |n| suite.len() as f64 / n as f64);
                 context.checkpoint(done, suite.len())?;
                 context.reserve(suite.len() as f64 * row_bytes)?;

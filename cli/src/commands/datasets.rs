@@ -4,7 +4,6 @@ use std::path::Path;
 
 use anyhow::Result;
 use clap::Subcommand;
-use rayon::prelude::*;
 use serde_json::{Value, json};
 use tway_datasets::catalogue::ENTRIES;
 use tway_datasets::download::{Downloader, GITHUB, Set, sets};
@@ -90,8 +89,6 @@ fn get(names: &[String], mirror: &str, data: &Path) -> Result<Outcome> {
         let help = tway_datasets::nearest(name, sets.iter().map(|set| &*set.name).chain(["all"]));
         anyhow::bail!("no set that can be downloaded is named `{name}`\nhelp: {help}");
     }
-    // The threads only wait, so their number is not the cores'.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(6).build()?;
     for set @ Set { name, about, credit, repository, commit, licence, files, .. } in
         sets.iter().filter(|set| names.iter().any(|name| is_named(set, name)))
     {
@@ -102,12 +99,7 @@ fn get(names: &[String], mirror: &str, data: &Path) -> Result<Outcome> {
                 "{name}: {about}\n  Credit: {credit}\n  Source: https://github.com/{repository} at {commit}\n  Licence: {licence}"
             ),
         )?;
-        let each = || {
-            files.par_iter().map(|(file, _)| downloader.get(set, file, data).map(usize::from)).sum::<Result<usize, _>>()
-        };
-        let fetched = waiting("downloading", || pool.install(each)).map_err(|error| {
-            anyhow::anyhow!("{error}\nhelp: the files that were checked are kept, and the same command carries on")
-        })?;
+        let fetched = waiting("downloading", || downloader.get(set, data))?;
         say(format!(
             "{} checked, {fetched} of them new; use them with --data {}",
             counted(files.len(), "file"),

@@ -51,7 +51,12 @@ impl Report {
             self.compare.as_ref().map(|folder| self.read(folder).map(|results| (folder, results))).transpose()?;
         create_folder(out)?;
         let findings = match earlier {
-            None => publish(&results, out, is_own)?,
+            None => {
+                if is_own && results.manifest.filter.is_some() {
+                    say("note: this part replaces the whole report, which `tway report` without filters brings back");
+                }
+                publish(&results, out, is_own)?
+            }
             Some((folder, earlier)) => {
                 let [first, second] = [&self.folder, folder].map(|folder| folder.display().to_string());
                 let (findings, page) =
@@ -69,7 +74,7 @@ impl Report {
         if let Some(shard) = results.manifest.shard {
             bail!("{} holds only shard {shard}\nhelp: join the shards with `tway study merge`", folder.display());
         }
-        Ok(self.filter.apply(results)?)
+        self.filter.apply(results).map_err(|error| anyhow::anyhow!("{}: {error}", folder.display()))
     }
 }
 
@@ -78,6 +83,8 @@ pub fn publish(results: &Results, folder: &Path, has_raw_results: bool) -> Resul
     let analysis = Analysis::new(results);
     write(&analysis, folder)?;
     if has_raw_results {
+        // A comparison is of the results as they were.
+        _ = may_replace(&folder.join(COMPARISON_FILE)).then(|| std::fs::remove_file(folder.join(COMPARISON_FILE)));
         write_notebook(folder)?;
     }
     say(format!("the report is {}", folder.join(REPORT_FILE).display()));

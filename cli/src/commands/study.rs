@@ -9,7 +9,7 @@ use serde_json::json;
 use tway_datasets::output::write_file;
 use tway_experiments::results::{self, Results, Shard, Status};
 use tway_experiments::study::{self, Finished, Forecast, JobArray, Options, Plan, Work};
-use tway_experiments::words::{count, counted, duration};
+use tway_experiments::words::{count, counted, duration, list};
 use tway_report::Table;
 
 use super::report::publish;
@@ -148,7 +148,7 @@ impl Check {
             Vec::new(),
             String::new(),
         );
-        for forecast @ Forecast { contestant, tried, untried, runs, seconds } in &forecasts {
+        for forecast @ Forecast { contestant, files, tried, untried, runs, seconds } in &forecasts {
             let failure = forecast.first_failure();
             let status = failure.map_or(if *runs == 0 { "not tried" } else { "ok" }, |run| run.status.name());
             table.push([
@@ -161,6 +161,12 @@ impl Check {
             ]);
             notes.extend(
                 failure.map(|run| format!("{contestant} on {} at t={}: {}\n", run.model, run.strength, run.recipe)),
+            );
+            let names = files.iter().take(8).map(|path| path.file_name().unwrap_or_default().display().to_string());
+            let more = files.len().checked_sub(9).map(|more| format!("{} more", more + 1));
+            notes.extend(
+                (!files.is_empty())
+                    .then(|| format!("{contestant} is run again after a change to {}\n", list(names.chain(more)))),
             );
             let why = failure.map(|run| &run.recipe);
             objects.push(json!({ "name": contestant, "status": status, "why": why, "tried": tried.len(), "extrapolated": untried, "runs": runs, "seconds": seconds }));

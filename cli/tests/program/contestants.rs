@@ -6,14 +6,12 @@ const HEAD: &str = "name = 's'\nrepeats = 1\nmodels = ['m.pict']\n";
 const MODEL: &str = "a: 0, 1\nb: 0, 1\nIF [a] = 1 THEN [b] = 1;";
 const GOOD: &str = r"printf 'a\tb\n0\t0\n0\t1\n1\t1\n'";
 
-/// The processes that have a file open in, or work in, a folder.
+/// The processes that descend from a command of this desk.
 fn processes_in(desk: &Desk) -> usize {
-    let folder = desk.0.path().canonicalize().unwrap();
-    std::fs::read_dir("/proc")
-        .unwrap()
-        .flatten()
-        .filter(|process| process.path().join("cwd").read_link().is_ok_and(|own| own == folder))
-        .count()
+    let mark = format!("DESK={}\0", desk.0.path().display());
+    let environments =
+        std::fs::read_dir("/proc").unwrap().flatten().flat_map(|process| std::fs::read(process.path().join("environ")));
+    environments.filter(|bytes| String::from_utf8_lossy(bytes).contains(&mark)).count()
 }
 
 fn shell(name: &str, script: &str, more: &str) -> String {
@@ -67,7 +65,7 @@ fn each_way_to_misbehave_gets_its_status_and_leaves_no_process() {
 
 #[test]
 fn a_killed_study_takes_its_contestants_with_it_and_records_no_crash() {
-    let script = format!("[ -e began ] && exec {GOOD}; (setsid sleep 999 &); touch began; sleep 999");
+    let script = format!("[ -e began ] && exec {GOOD}; (setsid sleep 999 &); touch $DESK/began; sleep 999");
     let desk =
         Desk::with(&[("s.toml", &format!("{HEAD}algorithms = ['x']\n{}", shell("x", &script, ""))), ("m.pict", MODEL)]);
     let mut child = desk.spawn("study run s.toml");
@@ -98,7 +96,7 @@ fn a_trial_has_one_core_and_is_charged_for_its_orphans() {
 
 #[test]
 fn a_change_to_a_script_or_a_declared_file_redoes_that_contestant_alone() {
-    let tool = "[[external]]\nname = 'x'\ncommand = ['sh', 'tool.sh']\nfiles = ['suite.tsv']";
+    let tool = "[[external]]\nname = 'x'\ncommand = ['sh', '-c', 'sh tool.sh > own.txt; cat own.txt; sh tool.sh >&2']\nfiles = ['suite.tsv']";
     let study = format!("{HEAD}algorithms = ['ipog', 'x']\n{tool}");
     let desk = Desk::with(&[
         ("s.toml", &study),
@@ -110,7 +108,9 @@ fn a_change_to_a_script_or_a_declared_file_redoes_that_contestant_alone() {
         (desk.json("study run s.toml")["generated"].as_u64().unwrap(), desk.table("out/runs.csv")[1]["status"].clone())
     };
     assert_eq!([outcome(), outcome()], [(2, "ok".into()), (0, "ok".into())]);
-    desk.exits(0, "study check s.toml");
+    assert!(
+        desk.exits(0, "study check s.toml").0.contains("sh, tool.sh and suite.tsv") && !desk.path("own.txt").exists()
+    );
     desk.write("suite.tsv", "a,b\n0,0\n0,1\n0,1");
     assert_eq!(outcome(), (1, "incomplete".into()));
     assert!(

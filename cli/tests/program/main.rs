@@ -38,6 +38,7 @@ impl Desk {
     fn command(&self, line: &str) -> std::process::Command {
         let mut command = std::process::Command::new(TWAY);
         command.args(line.split(' ')).current_dir(self.0.path()).env_remove("TWAY_DATA").env("NO_PROXY", "127.0.0.1");
+        command.env("DESK", self.0.path());
         command
     }
 

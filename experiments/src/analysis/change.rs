@@ -9,9 +9,8 @@ use crate::study::Measure;
 pub struct Change<'a> {
     /// The new results are each comparison's first side. A measure that nothing has is left out.
     pub families: Vec<Family<'a>>,
-    /// Where the share of runs that failed differs: the model, strength and contestant, and the failed runs and all runs,
-    /// new and then old.
-    pub failures: Vec<(&'a str, usize, &'a str, [(usize, usize); 2])>,
+    /// Where the share of runs that failed differs: the new entry and the old.
+    pub failures: Vec<[&'a Entry<'a>; 2]>,
     /// Models of one name that say different things, and so are not compared.
     pub other_models: BTreeSet<&'a str>,
     /// Models whose faults may differ, and so are not compared on them.
@@ -23,7 +22,7 @@ pub struct Change<'a> {
 
 impl<'a> Change<'a> {
     /// Tests at the new results' α and margin.
-    pub fn new(new: &Analysis<'a>, old: &Analysis<'a>) -> Self {
+    pub fn new(new: &'a Analysis<'a>, old: &'a Analysis<'a>) -> Self {
         let earlier: HashMap<_, _> = old.cells.iter().map(|cell| ((&*cell.model.name, cell.strength), cell)).collect();
         let (mut pairs, mut other_models, mut other_faults) = (Vec::new(), BTreeSet::new(), BTreeSet::new());
         for cell in &new.cells {
@@ -65,10 +64,9 @@ impl<'a> Change<'a> {
             Family { measure, left_out: candidates.count() - sides.len(), contests: contests.collect() }
         };
         let families = [Measure::Rows, Measure::Cpu, Measure::Detection].map(family);
-        let failures = pairs.iter().filter_map(|(cell, now, before)| {
-            let [a, b] = [now, before].map(|entry| (entry.runs.len() - entry.succeeded(), entry.runs.len()));
-            (a.0 * b.1 != b.0 * a.1).then_some((&*cell.model.name, cell.strength, now.algorithm, [a, b]))
-        });
+        let failures = pairs.iter().map(|&(_, now, before)| [now, before]);
+        let failures =
+            failures.filter(|[now, before]| now.succeeded() * before.runs.len() != before.succeeded() * now.runs.len());
         let entries: usize = new.cells.iter().chain(&old.cells).map(|cell| cell.leaders().count()).sum();
         Self {
             families: families.into_iter().filter(|family| family.contests.len() + family.left_out > 0).collect(),

@@ -97,6 +97,11 @@ impl Entry<'_> {
         self.traces.iter().any(|trace| !trace.is_empty())
     }
 
+    /// The effort at which each run found its smallest suite, summed.
+    pub fn last_gain(&self) -> u64 {
+        self.traces.iter().filter_map(|trace| trace.last()).map(|point| point.effort).sum()
+    }
+
     /// For each run, the seconds at which it had each smaller suite. Empty for one that failed or was not timed.
     pub(super) fn sizes_so_far(&self) -> impl Iterator<Item = Curve> {
         self.runs.iter().zip(&self.traces).map(|(run, trace)| {

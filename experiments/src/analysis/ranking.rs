@@ -127,14 +127,10 @@ impl Ranks {
     }
 }
 
-/// The median over runs of the smallest suite so far, at each time when that changes. Each entry comes with the size by
-/// which its own are divided. A run counts as endless until it has a suite, and so does one that failed.
-pub fn size_over_time<'a>(entries: impl Iterator<Item = (&'a Entry<'a>, f64)>) -> Curve {
-    let runs: Vec<Curve> = entries
-        .flat_map(|(entry, unit)| {
-            entry.sizes_so_far().map(move |steps| steps.into_iter().map(|(time, rows)| (time, rows / unit)).collect())
-        })
-        .collect();
+/// The median over repeats of the smallest suite so far, at each time when that changes. A run counts as endless until it
+/// has a suite, and so does one that failed.
+pub fn size_over_time(entry: &Entry) -> Curve {
+    let runs: Vec<Curve> = entry.sizes_so_far().collect();
     let mut times: Vec<f64> = runs.iter().flatten().map(|step| step.0).collect();
     times.sort_by(f64::total_cmp);
     // Steps closer than this would not show on a logarithmic axis.
@@ -149,6 +145,10 @@ pub fn size_over_time<'a>(entries: impl Iterator<Item = (&'a Entry<'a>, f64)>) -
     };
     let mut curve: Curve = times.into_iter().chain(last).filter_map(median).collect();
     curve.dedup_by_key(|point| point.1);
+    // Where each run has one size, any further steps would only show slower repeats arriving.
+    if let Some(last) = curve.last().copied().filter(|_| !entry.has_traces()) {
+        curve = vec![(curve[0].0, last.1)];
+    }
     curve
 }
 

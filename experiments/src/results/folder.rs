@@ -32,6 +32,9 @@ fn check_owner(path: &Path, openings: &[Opening], study: &str, shard: Option<usi
     let by_journal = openings.first().map(|opening| (opening.study.clone(), opening.shard));
     let by_manifest = || read_manifest(path).ok().map(|own| (own.name, own.shard.map(|shard| shard.number)));
     let is_empty = |file: std::fs::DirEntry| {
+        if file.file_name().to_string_lossy().starts_with('.') {
+            return true;
+        }
         // A process may have died before its first line was whole.
         file.file_name() == journal::FILE && std::fs::read(file.path()).is_ok_and(|bytes| journal::is_begun(&bytes))
     };
@@ -75,7 +78,7 @@ impl Folder {
         check_owner(path, &contents.openings, study, shard)?;
         let is_unfinished = |file: &walkdir::DirEntry| file.file_name().to_string_lossy().starts_with(UNFINISHED);
         let files = walkdir::WalkDir::new(path).max_depth(2).into_iter();
-        let own = files.filter_entry(|file| file.depth() == 0 || !file.path().join(journal::FILE).exists());
+        let own = files.filter_entry(|file| file.depth() == 0 || !super::is_result_folder(file.path()));
         own.flatten().filter(is_unfinished).for_each(|file| _ = std::fs::remove_file(file.path()));
         Ok(Self { path: path.into(), journal, contents })
     }

@@ -102,7 +102,7 @@ macro_rules! record {
 
             fn from_frame(frame: &DataFrame, version: u64) -> PolarsResult<Vec<Self>> {
                 let mut records = vec![Self::default(); frame.height()];
-                $(if version >= 1 $(&& version >= $since)? {
+                $(if [1 $(, $since)?].iter().all(|&since| version >= since) {
                     fill(&mut records, frame, stringify!($field), |record, value| record.$field = value)?;
                 })*
                 Ok(records)

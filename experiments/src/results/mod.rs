@@ -40,6 +40,10 @@ pub(crate) fn trouble(path: &Path, message: impl ToString) -> Error {
     Error::Folder { path: path.display().to_string(), message: message.to_string() }
 }
 
+pub(crate) fn is_result_folder(path: &Path) -> bool {
+    path.join(journal::FILE).is_file()
+}
+
 /// Whether a file's name is that of a result folder's raw data.
 pub fn is_raw(path: &Path) -> bool {
     let is_table = ["runs", "detections", "curves", "traces", "faults"]

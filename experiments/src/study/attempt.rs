@@ -111,7 +111,7 @@ pub(super) fn as_process(
         let path = station.begin()?.file("request");
         std::fs::write(&path, request)?;
         let job = process::Job::new([process::this_program()?, GENERATE.into(), path], timeout);
-        station.run(process::Job { memory: settings.memory, ..job }, |supervisor, attempt| {
+        station.run(process::Job { memory: settings.memory, ..job }, Supervisor::OUTPUT, |supervisor, attempt| {
             let reply = std::fs::read(supervisor.file(Supervisor::OUTPUT))?;
             let (made, seconds): Reply = rmp_serde::from_slice(&reply).map_err(std::io::Error::other)?;
             let start_up = (attempt.elapsed.as_secs_f64() - seconds).max(0.0);

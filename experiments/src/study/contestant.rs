@@ -143,8 +143,14 @@ impl Roster<'_> {
         let longest = contestants.iter().filter_map(needed).max().unwrap_or(DEFAULT_TIMEOUT);
         for one in &mut contestants {
             one.timeout = if isolate { one.timeout.or(Some(longest)) } else { needed(one) };
-            if matches!(&one.method, Method::External(tool) if tool.is_told_the_time()) && one.settings.time.is_none() {
-                (one.settings.time, one.timeout) = (one.timeout, one.timeout.map(with_grace));
+            if let Method::External(tool) = &one.method {
+                // Some tools take only whole seconds.
+                let most = |limit: Duration| {
+                    Some(Duration::from_secs((limit * 9 / 10).as_secs()))
+                        .filter(|whole| !whole.is_zero())
+                        .unwrap_or(limit / 2)
+                };
+                one.settings.time = one.settings.time.or(one.timeout.map(most)).filter(|_| tool.is_told_the_time());
             }
         }
         Ok(contestants)

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use tway_algorithms::generators::Kind;
 
 use super::arena::Arena;
-use super::plan::Plan;
+use super::plan::{Entrant, Plan};
 use super::station::Station;
 use super::trial::Trial;
 use crate::Error;
@@ -13,6 +13,8 @@ use crate::results::{Run, Status};
 
 pub struct Forecast {
     pub contestant: String,
+    /// For an outside tool, those whose change means that its runs are done again.
+    pub files: Vec<std::path::PathBuf>,
     /// The first repeat on each model and strength that it was tried on, easiest first.
     pub tried: Vec<Run>,
     /// Models and strengths whose time is extrapolated.
@@ -25,7 +27,11 @@ pub struct Forecast {
 impl Forecast {
     /// A wrong suite or a crash if there was one, or else any other failure.
     pub fn first_failure(&self) -> Option<&Run> {
-        self.tried.iter().filter(|run| run.status != Status::Ok).min_by_key(|run| !is_wrong(run))
+        let has_run = self.tried.iter().any(|run| run.status != Status::Unsupported);
+        self.tried
+            .iter()
+            .filter(|run| run.status != Status::Ok && !(has_run && run.status == Status::Unsupported))
+            .min_by_key(|run| !is_wrong(run))
     }
 
     /// Whether it gave a good suite, and none that was wrong. To meet a limit on a harder model is no fault.
@@ -53,14 +59,15 @@ impl Plan<'_> {
     pub fn forecast(&self, patience: Duration) -> Result<Vec<Forecast>, Error> {
         let (mut arenas, mut station) = (self.arenas(), Station::new(&self.cores));
         arenas.sort_by(|a, b| size(a).total_cmp(&size(b)));
-        let blank = |contestant: &super::Contestant| Forecast {
+        let blank = |Entrant { contestant, installation, .. }: &Entrant| Forecast {
+            files: installation.iter().flat_map(|own| own.files().map(Into::into)).collect(),
             contestant: contestant.name.clone(),
             tried: Vec::new(),
             untried: 0,
             runs: 0,
             seconds: 0.0,
         };
-        let mut forecasts: Vec<Forecast> = self.study.contestants.iter().map(blank).collect();
+        let mut forecasts: Vec<Forecast> = self.entrants.iter().map(blank).collect();
         let share = patience / self.study.contestants.iter().filter(|one| one.kind != Kind::Sampling).count() as u32;
         for leader in &self.entrants {
             // For each contestant, its last seconds and the size of that model.

@@ -51,6 +51,8 @@ const PRESETS: [Preset; 5] = [
     preset("competition", "PROGRAM MORE {strength} {model}", ModelFormat::Text(Target::CtWedge), SuiteFormat::Table),
 ];
 
+const SCRIPTS: [&str; 9] = ["py", "jar", "sh", "pl", "rb", "js", "r", "jl", "lua"];
+
 pub(super) const PLACEHOLDERS: [&str; 6] = ["model", "constraints", "output", "strength", "seed", "time"];
 
 #[derive(Deserialize)]
@@ -149,7 +151,7 @@ impl WireExternal {
 /// A tool's program and files, as they were when the study began.
 pub(super) struct Installation {
     pub program: OsString,
-    /// The study's own, in which the tool runs.
+    /// The study's own.
     pub folder: PathBuf,
     pub key: u64,
     stamps: Vec<(PathBuf, Option<(u64, SystemTime)>)>,
@@ -181,18 +183,31 @@ impl External {
         {
             return Err(absent(jar));
         }
-        // An interpreter's script or jar is the real program.
-        let script = self.command[1..].iter().map(|word| folder.join(word)).find(|path| path.is_file());
-        let mut files: Vec<PathBuf> = std::iter::once(program.clone()).chain(script).collect();
+        // An interpreter's script or jar is the real program, even inside a shell's command or as a Python module.
+        let first = self.command[1..].iter().map(|word| folder.join(word)).find(|path| path.is_file());
+        let words = self.command[1..]
+            .iter()
+            .flat_map(|word| word.split([' ', '\n', ';', '=', ':', '"', '\'']).chain([&**word]));
+        let named = words.flat_map(|word| [folder.join(word), folder.join(word.replace('.', "/") + ".py")]);
+        let is_code = |path: &PathBuf| {
+            let is_script =
+                path.extension().is_some_and(|ending| SCRIPTS.iter().any(|known| ending.eq_ignore_ascii_case(known)));
+            path.is_file() && (is_script || which::which(path).is_ok())
+        };
+        let mut files: Vec<PathBuf> =
+            std::iter::once(program.clone()).chain(first).chain(named.filter(is_code)).collect();
         for declared in &self.files {
             let entries =
                 walkdir::WalkDir::new(folder.join(declared)).follow_links(true).sort_by_file_name().into_iter();
-            for entry in entries.filter_entry(|entry| entry.file_name() != "__pycache__") {
+            let is_output = |path: &Path| path.ends_with("__pycache__") || crate::results::is_result_folder(path);
+            for entry in entries.filter_entry(|entry| !is_output(entry.path())) {
                 let entry =
                     entry.map_err(|error| Error::Settings(format!("a file of the contestant `{name}`: {error}")))?;
                 files.extend(entry.file_type().is_file().then(|| entry.into_path()));
             }
         }
+        let mut seen = std::collections::HashSet::new();
+        files.retain(|path| seen.insert(path.clone()));
         let stamps = files.iter().map(|path| (path.clone(), stamp(path))).collect();
         let hashes = files.iter().map(|path| of_file(path)).collect::<Result<Vec<_>, _>>()?;
         Ok(Installation { program: program.into(), folder, key: key(&(self, hashes)), stamps })
@@ -200,6 +215,24 @@ impl External {
 }
 
 impl Installation {
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        self.stamps.iter().map(|(path, _)| path.as_path())
+    }
+
+    /// Makes a working folder of links to what is in the study's. So relative paths hold, and yet trials that run side by
+    /// side never share a file that they create.
+    pub fn working_folder(&self, own: PathBuf) -> std::io::Result<PathBuf> {
+        if cfg!(not(unix)) {
+            return Ok(self.folder.clone());
+        }
+        std::fs::create_dir(&own)?;
+        #[cfg(unix)]
+        for entry in self.folder.read_dir()?.flatten() {
+            std::os::unix::fs::symlink(entry.path(), own.join(entry.file_name()))?;
+        }
+        Ok(own)
+    }
+
     /// Fails if a run that has just ended may be of another program than its key says.
     pub fn check_unchanged(&self) -> Result<(), Error> {
         let message =

@@ -41,8 +41,7 @@ impl Entrant {
         let (installation, program) = match &contestant.method {
             Method::External(tool) => {
                 let installation = tool.locate(&contestant.name, &study.base)?;
-                let told = settings.time.filter(|_| tool.is_told_the_time());
-                let program = key(&(installation.key, told, settings.memory));
+                let program = key(&(installation.key, settings.time, settings.memory));
                 (Some(installation), program)
             }
             Method::Generator(algorithm) => {

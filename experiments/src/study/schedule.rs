@@ -61,8 +61,8 @@ type Faults = Arc<OnceLock<Result<Option<Arc<FaultSet>>, String>>>;
 
 struct Worker<'a> {
     folder: &'a Folder,
-    /// The latest stored run for each suite key.
-    known: &'a Mutex<FxHashMap<u64, Stored>>,
+    /// The stored runs for each suite key, oldest first.
+    known: &'a Mutex<FxHashMap<u64, Vec<Stored>>>,
     retry_failed: bool,
     progress: &'a dyn Progress,
     station: Station<'a>,
@@ -78,7 +78,9 @@ impl Plan<'_> {
         let mut folder = Folder::claim(path, &study, shard, || progress.wait())?;
         let opening = Opening { study, shard, machine: self.machine, hardware: self.hardware.clone() };
         folder.introduce(opening, self.subjects.iter().map(|subject| subject.names.clone()))?;
-        let known = Mutex::new(folder.contents.runs.drain(..).map(|stored| (stored.suite_key, stored)).collect());
+        let mut known = FxHashMap::<u64, Vec<Stored>>::default();
+        folder.contents.runs.drain(..).for_each(|stored| known.entry(stored.suite_key).or_default().push(stored));
+        let known = Mutex::new(known);
 
         let arenas = self.arenas();
         let (mut queue, mut count) = (Vec::new(), 0);
@@ -169,12 +171,14 @@ impl Worker<'_> {
     /// Returns the suite's size, unless the run failed.
     fn run(&mut self, trial: Trial, faults: &Faults) -> Result<Option<usize>, Error> {
         let mut stored = trial.blank();
-        let earlier = self.known.lock().expect("taking cannot panic").remove(&stored.suite_key).filter(|earlier| {
+        let all = self.known.lock().expect("taking cannot panic").remove(&stored.suite_key).unwrap_or_default();
+        let still_holds = |earlier: &Stored| {
             let is_in_time =
                 earlier.run.status != Status::Timeout && stored.timeout_s.is_none_or(|limit| earlier.elapsed_s < limit);
-            (earlier.timeout_s == stored.timeout_s || is_in_time)
-                && (earlier.run.status == Status::Ok || !self.retry_failed)
-        });
+            earlier.timeout_s == stored.timeout_s || is_in_time
+        };
+        let earlier =
+            all.into_iter().rfind(still_holds).filter(|earlier| earlier.run.status == Status::Ok || !self.retry_failed);
         let is_reused = earlier.as_ref().is_some_and(|earlier| earlier.measure_key == stored.measure_key);
         let suite = match earlier {
             Some(earlier) => {

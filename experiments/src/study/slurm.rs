@@ -31,12 +31,15 @@ fn path(path: &Path) -> Result<String, Error> {
 impl JobArray {
     pub fn script(&self) -> Result<String, Error> {
         let Self { shards, cpus, .. } = self;
-        if let Some(stray) =
-            self.options.iter().find(|option| !option.starts_with('-') || option.contains(char::is_control))
-        {
+        if let Some(stray) = self.options.iter().find(|option| option.contains(char::is_control)) {
             return Err(Error::Settings(format!("{stray:?} is not an option of sbatch, such as --time=4:00:00")));
         }
-        let options: String = self.options.iter().map(|option| format!("#SBATCH {option}\n")).collect();
+        let words = self
+            .options
+            .iter()
+            .map(|word| if word.contains([' ', '#', '"', '\'']) { quoted(word) } else { Ok(word.clone()) });
+        let options = words.collect::<Result<Vec<_>, _>>()?.join(" ");
+        let options = if options.is_empty() { options } else { format!("#SBATCH {options}\n") };
         let program = self.program.iter().map(|word| quoted(word)).collect::<Result<Vec<_>, _>>()?.join(" ");
         let out: PathBuf = self.out.components().collect();
         let (study, folder, out) = (quoted(&self.study)?, path(&self.folder)?, path(&out)?);

@@ -31,17 +31,19 @@ impl<'a> Station<'a> {
         Ok(self.supervisor.insert(supervisor))
     }
 
-    /// Runs the job that was begun, on a core of its own. If it ends well, `collect` reads its suite.
+    /// Runs the job that was begun, on a core of its own. If it ends well, `collect` reads its suite from that file of the scratch folder.
     pub fn run(
         &mut self,
         job: Job,
+        suite_file: &str,
         collect: impl FnOnce(&Supervisor, &mut Attempt) -> io::Result<Result<Made, Failure>>,
     ) -> io::Result<Attempt> {
         let (supervisor, lease) = (self.supervisor.as_mut().expect("a job was begun"), self.cores.lease());
         let usage = supervisor.run(&Job { core: lease.as_ref().map(|lease| lease.cpu), ..job })?;
         drop(lease);
-        let [printed, errors] = [Supervisor::OUTPUT, Supervisor::ERRORS]
-            .map(|name| tail(&supervisor.file(name), KEPT_BYTES).unwrap_or_default());
+        let end = |name: &str| tail(&supervisor.file(name), KEPT_BYTES).unwrap_or_default();
+        let chatter = if suite_file == Supervisor::OUTPUT { Vec::new() } else { end(Supervisor::OUTPUT) };
+        let (printed, errors) = (end(suite_file), [chatter, end(Supervisor::ERRORS)].concat());
         let status = match usage.ending {
             Ending::OutOfTime => Status::Timeout,
             Ending::OutOfMemory => Status::OutOfMemory,

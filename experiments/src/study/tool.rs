@@ -41,8 +41,9 @@ impl Call<'_> {
             Err(why) => return unsupported(why),
         };
         let job = self.job(&handout, station.begin()?)?;
-        let attempt = station.run(job, |supervisor, attempt| {
-            let path = supervisor.file(if tool.mentions("{output}") { "suite.txt" } else { Supervisor::OUTPUT });
+        let suite_file = if tool.mentions("{output}") { "suite.txt" } else { Supervisor::OUTPUT };
+        let attempt = station.run(job, suite_file, |supervisor, attempt| {
+            let path = supervisor.file(suite_file);
             attempt.printed = if path.is_file() { std::fs::read(path)? } else { Vec::new() };
             let read = Source::decode("its output".into(), &attempt.printed);
             let read = read.and_then(|source| handout.read_suite(source, tool.suite_format));
@@ -61,6 +62,9 @@ impl Call<'_> {
             Err(error) if error.kind() == io::ErrorKind::ArgumentListTooLong => {
                 unsupported("the model is too long for a command line".into())
             }
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Err(io::Error::other(format!(
+                "{error}; if it is a script, the interpreter on its first line may be missing"
+            ))),
             attempt => attempt,
         }
     }
@@ -81,12 +85,14 @@ impl Call<'_> {
         for word in &self.tool.command[1..] {
             if word == "{model}" && self.tool.model_format == ModelFormat::Jenny {
                 command.extend(handout.text.lines().map(Into::into));
+            } else if word.starts_with("../") {
+                command.push(self.installation.folder.join(word).into());
             } else {
                 let value = |name: &str| Some(&*values[PLACEHOLDERS.iter().position(|&known| known == name)?]);
                 command.push(crate::process::fill_in(word, value).into());
             }
         }
-        let folder = Some(self.installation.folder.clone().into());
+        let folder = Some(self.installation.working_folder(supervisor.file("work"))?.into());
         Ok(Job { folder, memory: self.settings.memory, ..Job::new(command, self.timeout) })
     }
 

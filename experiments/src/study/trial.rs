@@ -76,7 +76,8 @@ impl Trial<'_> {
         let run = &mut stored.run;
         stored.elapsed_s = attempt.elapsed.as_secs_f64();
         run.cpu_s = attempt.cpu.map(|cpu| cpu.as_secs_f64());
-        run.wall_s = attempt.peak_bytes.and(Some(stored.elapsed_s));
+        let is_timed = attempt.cpu.is_some() && (attempt.peak_bytes.is_some() || settings.time.is_some());
+        run.wall_s = is_timed.then_some(stored.elapsed_s);
         run.peak_mib = attempt.peak_bytes.map(|bytes| (bytes as f64 / 1024.0 / 102.4).round() / 10.0);
         (stored.printed, stored.errors) = (Deflated::new(&attempt.printed), Deflated::new(&attempt.errors));
         let keep = |made: Made| {

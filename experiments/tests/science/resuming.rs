@@ -80,7 +80,7 @@ fn a_panic_or_an_endless_generator_fails_its_own_runs_and_no_others() {
     let generated = |text: &str, retry_failed| {
         run(folder.path(), "out", text, Options { retry_failed, shard: None }).unwrap().work.generated
     };
-    assert_eq!([generated(text, true), generated(&format!("{text}.1"), false)], [2, 1]);
+    assert_eq!([generated(text, true), generated(&format!("{text}.1"), false), generated(text, false)], [2, 1, 0]);
 }
 
 #[test]

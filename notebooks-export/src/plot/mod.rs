@@ -80,10 +80,10 @@ fn marker(area: &Area, (x, y): Pixel, series: usize) -> Drawn {
 
 /// About how wide a label is. No font is at hand to measure it.
 fn width_of(label: &str) -> i32 {
-    (label.chars().count() * 7) as i32
+    (label.chars().count() * 15 / 2) as i32 + 4
 }
 
-fn shortened(label: &str) -> String {
+pub(crate) fn shortened(label: &str) -> String {
     if label.chars().count() > 32 { label.chars().take(31).chain(['…']).collect() } else { label.into() }
 }
 

@@ -137,7 +137,7 @@ fn details(page: &mut Page, cell: &Cell) {
         "Means over suites, in the order that their rows are run. Matched contestants are shown at the largest size.",
     );
 
-    page.figure(super::standings::own_size_over_time(cell), "The smallest suite so far.");
+    page.figure(super::standings::size_over_time_figure(&[cell]), "The smallest suite so far.");
 
     let mut table = Table::new(["<Contestant", "<Recipe of its first run"]);
     cell.entries.iter().for_each(|entry| table.push([label(entry), entry.runs[0].recipe.clone()]));

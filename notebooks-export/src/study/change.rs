@@ -92,12 +92,12 @@ pub fn comparison(sides: [(&str, &Analysis); 2]) -> (Vec<String>, String) {
         }
     });
     let mut failures = Table::new(["<Model", "t", "<Contestant", "Failed in A", "Failed in B"]);
-    for &(model, strength, name, sides) in &change.failures {
-        failures.push(
-            [model.into(), strength.to_string(), name.into()]
-                .into_iter()
-                .chain(sides.map(|(failed, runs)| format!("{failed} of {runs}"))),
+    for sides in &change.failures {
+        let (run, failed) = (
+            sides[0].runs[0],
+            sides.map(|side| format!("{} of {}", side.runs.len() - side.succeeded(), side.runs.len())),
         );
+        failures.push([run.model.clone(), run.strength.to_string(), run.algorithm.clone()].into_iter().chain(failed));
     }
     page.section("Failures", |page| page.table(failures));
     (findings, page.html())

@@ -1,13 +1,15 @@
 //! Whether the contestants met on equal terms.
 
 use tway_experiments::analysis::Analysis;
-use tway_experiments::results::{Budget, ContestantRecord};
-use tway_experiments::words::{count, duration, list};
+use tway_experiments::results::{Budget, ContestantRecord, Run};
+use tway_experiments::words::{count, counted, duration, list};
 
 use super::distinct;
 use crate::Table;
 
-const KINDS: [(&str, fn(&Budget) -> Option<String>); 4] = [
+type Amount = fn(&Budget) -> Option<String>;
+
+const KINDS: [(&str, Amount); 4] = [
     ("Effort", |budget| budget.effort.map(count)),
     ("Search time", |budget| budget.time_s.map(duration)),
     ("Time limit", |budget| budget.timeout_s.map(duration)),
@@ -18,14 +20,18 @@ const KINDS: [(&str, fn(&Budget) -> Option<String>); 4] = [
 pub(super) fn warnings(analysis: &Analysis) -> Vec<String> {
     let (manifest, mut warnings, mut unequal) = (&analysis.results.manifest, Vec::new(), Vec::new());
     for (kind, amount) in KINDS {
-        // Effort means something only to tway's searches.
+        // Effort and search time bear only on those that search.
         let is_search = |one: &ContestantRecord| {
             one.algorithm
                 .as_deref()
                 .and_then(tway_algorithms::generators::by_name)
                 .is_some_and(|known| known.is_search())
         };
-        let ranked = manifest.contestants.iter().filter(|one| one.covering && (kind != "Effort" || is_search(one)));
+        let is_told =
+            |one: &ContestantRecord| one.command.is_some() && one.budget.is_some_and(|budget| budget.time_s.is_some());
+        let bears =
+            |one: &ContestantRecord| kind.ends_with("limit") || is_search(one) || kind != "Effort" && is_told(one);
+        let ranked = manifest.contestants.iter().filter(|one| one.covering && bears(one));
         let own: Vec<_> = ranked.filter_map(|one| Some((&one.name, amount(one.budget.as_ref()?)))).collect();
         let amounts = distinct(own.iter().map(|one| &one.1));
         let with = |amount: &Option<String>| {
@@ -45,8 +51,16 @@ pub(super) fn warnings(analysis: &Analysis) -> Vec<String> {
     if !manifest.other_hardware.is_empty() {
         warnings.push("The runs were done on more than one kind of machine, so their times are not comparable.".into());
     }
+    // tway's generators never sleep, so a run far behind the clock was kept from its core.
+    let is_own = |name: &str| manifest.contestants.iter().any(|one| one.name == name && one.algorithm.is_some());
+    let is_starved = |run: &&Run| {
+        run.wall_s.zip(run.cpu_s).is_some_and(|(wall, cpu)| wall > 1.25 * cpu + 0.2) && is_own(&run.algorithm)
+    };
+    if let starved @ 1.. = analysis.results.tables.runs.iter().filter(is_starved).count() {
+        warnings.push(format!("The machine was busy or the study was suspended during {}, so time limits were in effect shorter. For timing, run it again into a new folder.", counted(starved, "run")));
+    }
     let has = |test: fn(&ContestantRecord) -> bool| manifest.contestants.iter().any(test);
-    if has(|one| one.command.is_some()) && has(|one| one.algorithm.is_some()) {
+    if has(|one| one.command.is_some()) && has(|one| one.covering && one.algorithm.is_some()) {
         warnings.push("tway is a contestant in its own harness: it wrote the models, timed the runs and checked the suites, and its searches were tuned on some public benchmarks.".into());
     }
     warnings

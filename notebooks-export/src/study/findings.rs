@@ -15,7 +15,7 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
     let failed = runs.iter().filter(|run| run.status != Status::Ok).count();
     let scope = format!("{} on {}", counted(runs.len(), "run"), counted(manifest.models.len(), "model"));
     let mut findings = vec![match failed {
-        0 => format!("There were {scope}, and the checker confirmed every suite."),
+        0 => format!("The study has {scope}, and the checker confirmed every suite."),
         _ => format!(
             "Of {scope}, {} failed: {}. A failed run has no size and ranks last.",
             count(failed),
@@ -31,6 +31,12 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
         let alike =
             contests.iter().filter(|one| one.strength == strength && second.is_none_or(|second| one.second == second));
         findings.push(tally(&alike.collect::<Vec<_>>(), analysis.primary.measure, manifest.analysis.margin));
+    }
+    if failed > 0 && analysis.primary.left_out > 0 {
+        findings.push(format!(
+            "{} could not be made, as when a side failed in some repeat.",
+            counted(analysis.primary.left_out, "comparison")
+        ));
     }
     if manifest.models.iter().any(|model| model.faults_restate_coverage) {
         findings.push("The faults are uniformly drawn tuples, so finding them is coverage restated, and not separate evidence about real faults.".into());

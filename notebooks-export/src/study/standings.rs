@@ -121,41 +121,34 @@ fn steps(title: String, x: (&'static str, Unit), y_unit: Unit, curves: impl Iter
     LinePanel { y_unit, is_stepped: true, ..LinePanel::new(title, x.0, x.1, lines.collect()) }
 }
 
-/// For one model. `None` unless something searched there.
-pub(super) fn own_size_over_time(cell: &Cell) -> Option<Figure> {
-    let entries: Vec<_> = cell.leaders().filter(|entry| entry.is_covering).collect();
-    entries.iter().find(|entry| entry.has_traces())?;
-    let curves = entries.iter().map(|&entry| size_over_time([(entry, 1.0)].into_iter()));
-    let names: Vec<String> = entries.iter().map(|entry| entry.algorithm.into()).collect();
-    plot::lines(&names, vec![steps("Median rows".into(), ("Time", Unit::Seconds), Unit::Count, curves)])
+/// A panel for each of these cells, which are of one strength. `None` unless something searched there.
+pub(super) fn size_over_time_figure(cells: &[&Cell]) -> Option<Figure> {
+    let covering = || cells.iter().flat_map(|cell| cell.leaders()).filter(|entry| entry.is_covering);
+    covering().find(|entry| entry.has_traces())?;
+    let names = super::distinct(covering().map(|entry| entry.algorithm.to_owned()));
+    let panel = |cell: &&Cell| {
+        let curve = |name: &String| {
+            cell.leaders().find(|entry| entry.algorithm == name).map(size_over_time).unwrap_or_default()
+        };
+        let title = format!("Rows, {}, t = {}", plot::shortened(&cell.model.name), cell.strength);
+        steps(title, ("Time", Unit::Seconds), Unit::Count, names.iter().map(curve))
+    };
+    plot::lines(&names, cells.iter().map(panel).collect())
 }
 
 pub(super) fn sizes_over_time(page: &mut Page, analysis: &Analysis) {
-    let caption = "The median over all runs of the smallest suite so far, relative to the smallest that any run found on that model. A line \
-                   starts once most runs have a suite. Only tway’s searches report on the way; the others count when they end.";
+    let caption = "The median over repeats of the smallest suite so far, on the models where searches improved for longest; the others \
+                   are under Each model. A line starts once most repeats have a suite. Only tway’s searches report on the way.";
     page.section("Size over time", |page| {
-        for ranking in &analysis.rankings {
-            let fewest = |cell: &Cell| {
-                cell.leaders()
-                    .filter(|entry| entry.is_covering)
-                    .flat_map(|entry| &entry.runs)
-                    .filter_map(|run| run.rows)
-                    .min()
-            };
-            let cells = analysis.cells.iter().filter(|cell| cell.strength == ranking.strength);
-            let cells: Vec<(&Cell, f64)> = cells.filter_map(|cell| Some((cell, fewest(cell)? as f64))).collect();
-            let curve = |&name: &&str| {
-                size_over_time(cells.iter().filter_map(|&(cell, fewest)| {
-                    Some((cell.leaders().find(|entry| entry.algorithm == name)?, fewest))
-                }))
-            };
-            let title = format!("Rows over the fewest, t = {}", ranking.strength);
-            let panel = steps(title, ("Time", Unit::Seconds), Unit::Ratio, ranking.algorithms.iter().map(curve));
-            page.main_figure(
-                format!("size-over-time-t{}", ranking.strength),
-                plot::lines(&names(ranking), vec![panel]),
-                caption,
-            );
+        for strength in &analysis.results.manifest.strengths {
+            let searched = |cell: &&Cell| cell.strength == *strength && cell.leaders().any(|entry| entry.has_traces());
+            let mut cells: Vec<&Cell> = analysis.cells.iter().filter(searched).collect();
+            cells.sort_by_cached_key(|cell| std::cmp::Reverse(cell.leaders().map(|entry| entry.last_gain()).max()));
+            cells.truncate(2);
+            page.main_figure(format!("size-over-time-t{strength}"), size_over_time_figure(&cells), caption);
+        }
+        if analysis.results.tables.traces.is_empty() && !analysis.rankings.is_empty() {
+            page.paragraph("No contestant reported suites on the way, so each has one size and one time, given above.");
         }
     });
 }
