@@ -6,12 +6,15 @@
 //! nothing.
 
 mod bits;
+pub mod cases;
+pub mod classes;
 mod condition;
 pub mod constraints;
 pub mod coverage;
 pub mod duties;
 mod error;
 pub mod generators;
+pub mod machine;
 mod model;
 mod problem;
 mod renumbering;
@@ -22,6 +25,7 @@ mod subsets;
 mod suite;
 mod tuple_list;
 
+pub use cases::Case;
 pub use condition::{Condition, RowBlock};
 pub use error::Error;
 pub use model::{Model, Parameter, Rule, SubModel, Value};

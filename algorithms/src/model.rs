@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cell, Condition, Group, Results};
+use crate::classes::Class;
+use crate::{Case, Cell, Condition, Group, Results};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Model {
@@ -14,6 +15,9 @@ pub struct Model {
     /// Groups to cover besides, each at its own strength.
     pub relations: Vec<Group>,
     pub results: Option<Box<Results>>,
+    /// The names of the results that the cases expect. A model has these or result columns, never both.
+    pub outputs: Vec<String>,
+    pub cases: Vec<Case>,
 }
 
 /// Columns that get a suite of their own, whose rows are then the values of one parameter.
@@ -44,6 +48,8 @@ pub struct Value {
     pub is_negative: bool,
     /// The base choice.
     pub is_base: bool,
+    /// What it stands for, if that is more than its name.
+    pub class: Option<Box<Class>>,
 }
 
 /// A condition that every row must meet.
@@ -169,7 +175,7 @@ impl Parameter {
 
 impl Value {
     pub fn named(name: String) -> Self {
-        Self { name, weight: 1, aliases: Vec::new(), is_negative: false, is_base: false }
+        Self { name, weight: 1, aliases: Vec::new(), is_negative: false, is_base: false, class: None }
     }
 }
 

@@ -55,7 +55,7 @@ impl Renumbering {
         columns
     }
 
-    /// The same model in the new order, without its result columns.
+    /// The same model in the new order, without its result columns and cases.
     pub fn model(&self, model: &Model) -> Model {
         let back = self.inverse();
         let parameters = back.columns.iter().zip(&back.values).map(|(&column, values)| Parameter {
@@ -77,7 +77,7 @@ impl Renumbering {
                 .map(|own| SubModel { columns: self.set(&own.columns), ..*own })
                 .collect(),
             relations: model.relations.iter().map(|group| self.group(group)).collect(),
-            results: None,
+            ..Model::default()
         }
     }
 }

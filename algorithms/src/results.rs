@@ -80,6 +80,7 @@ impl Model {
             sub_models: self.sub_models.iter().map(|own| SubModel { columns: moved(&own.columns), ..*own }).collect(),
             relations: self.relations.iter().map(|own| Group { columns: moved(&own.columns), ..*own }).collect(),
             results: Some(Box::new(Results { whole: self, is_result, conflicts })),
+            ..Self::default()
         })
     }
 

@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tway_algorithms::classes::Texts;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::generators::Settings;
 use tway_algorithms::{Cell, Model, Suite};
 use tway_datasets::output::write_file;
-use tway_datasets::suite::{self, Aliases, Format};
+use tway_datasets::suite::{self, Format};
 use tway_datasets::{BestKnown, LoadedModel, Locator};
 
 pub enum Outcome {
@@ -36,16 +37,19 @@ pub struct Shared {
     pub threads: Option<u16>,
     /// Refuse a run estimated to need more than this, such as 512MiB [default: 4GiB]
     #[arg(long, global = true, value_name = "SIZE", value_parser = |text: &str| parse_size::Config::new().with_binary().parse_size(text))]
-    memory: Option<u64>,
+    pub memory: Option<u64>,
     /// Ask for no coverage of the variables that a DIMACS model marks as auxiliary
     #[arg(long, global = true)]
     skip_auxiliary: bool,
 }
 
 impl Shared {
+    pub fn locator(&self) -> Locator {
+        Locator { base: PathBuf::new(), data: self.data.clone(), skips_auxiliary: self.skip_auxiliary }
+    }
+
     pub fn read(&self, name: &str) -> Result<LoadedModel> {
-        let loaded = Locator { base: PathBuf::new(), data: self.data.clone(), skips_auxiliary: self.skip_auxiliary }
-            .load(name)?;
+        let loaded = self.locator().load(name)?;
         loaded.warnings.iter().for_each(say);
         Ok(loaded)
     }
@@ -70,7 +74,7 @@ pub struct SuiteOutput {
     /// The table's format [default: that of the file's ending, or tsv]
     #[arg(long, value_parser = PossibleValuesParser::new(Format::NAMES).try_map(|name| Format::named(&name).ok_or("no such format")))]
     format: Option<Format>,
-    /// Write the suite to this file
+    /// Write the table to this file
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }
@@ -80,15 +84,20 @@ impl SuiteOutput {
         self.output.as_deref().filter(|path| *path != Path::new("-"))
     }
 
-    /// The first rows keep `aliases`.
-    pub fn write(&self, model: &Model, suite: &Suite, aliases: &[Aliases]) -> Result<()> {
+    pub fn write_text(&self, header: &[String], rows: &[Vec<String>]) -> Result<()> {
+        let (names, table) = suite::of_text(header, rows)?;
+        self.write(&names, &table, &[])
+    }
+
+    /// The first rows have these aliases and members of classes.
+    pub fn write(&self, model: &Model, suite: &Suite, texts: &[Texts]) -> Result<()> {
         let format = self.format.or(self.file().and_then(Format::of_path)).unwrap_or(Format::Tsv);
         match self.file() {
-            Some(path) => write_file(path, |out| suite::write_keeping(out, model, suite, aliases, format))?,
+            Some(path) => write_file(path, |out| suite::write_keeping(out, model, suite, texts, format))?,
             None if format == Format::Xlsx && io::IsTerminal::is_terminal(&io::stdout()) => {
                 bail!("a workbook needs a file: add -o FILE.xlsx")
             }
-            None => to_stdout(|out| suite::write_keeping(out, model, suite, aliases, format))?,
+            None => to_stdout(|out| suite::write_keeping(out, model, suite, texts, format))?,
         }
         Ok(())
     }

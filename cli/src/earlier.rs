@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
+use tway_algorithms::classes::Texts;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::coverage::Checker;
 use tway_algorithms::{Model, Suite};
 use tway_datasets::Error;
 use tway_datasets::pict::Syntax;
-use tway_datasets::suite::{self, Aliases, Earlier};
+use tway_datasets::suite::{self, Earlier};
 
 use crate::common::{row_numbers, say};
 
@@ -19,8 +20,8 @@ pub fn allowed_rows(
     model: &Model,
     constraints: &Constraints,
     syntax: Syntax,
-) -> Result<(Suite, Vec<Aliases>), Error> {
-    let Earlier { suite, aliases, outdated, warnings } = suite::read_earlier(path, model, syntax)?;
+) -> Result<(Suite, Vec<Texts>), Error> {
+    let Earlier { suite, texts, outdated, warnings } = suite::read_earlier(path, model, syntax)?;
     warnings.iter().for_each(say);
     let warn = |rows: &[usize], before: &str, after: &str| {
         if !rows.is_empty() {
@@ -46,7 +47,7 @@ pub fn allowed_rows(
             repeats.binary_search(&row).is_err() && tway_algorithms::Cell::of(suite.row(row)).next().is_some()
         });
     }
-    Ok((suite.select(allowed.iter().copied()), allowed.into_iter().map(|row| aliases[row].clone()).collect()))
+    Ok((suite.select(allowed.iter().copied()), allowed.into_iter().map(|row| texts[row].clone()).collect()))
 }
 
 /// What `read` gives for each file, one after another. `None` if there are no files.

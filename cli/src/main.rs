@@ -9,7 +9,10 @@ mod search;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use commands::{check, convert, coverage, datasets, detect, generate, order, pict, report, sample_size, shrink, study};
+use commands::{
+    check, convert, coverage, datasets, detect, generate, machine, order, pict, report, run, sample_size, shrink,
+    study, table, trace,
+};
 use common::{Outcome, Shared};
 
 /// A workbench for covering-array (t-way) testing
@@ -31,6 +34,8 @@ struct Arguments {
 enum Command {
     /// Generate a suite
     Generate(generate::Generate),
+    /// Run a program on each row, and find the combinations that make it fail
+    Run(run::Run),
     /// Make a suite smaller without losing coverage
     Shrink(shrink::Shrink),
     /// Generate a suite with PICT's options, output and exit codes
@@ -43,6 +48,13 @@ enum Command {
     Convert(convert::Convert),
     /// Count a model's valid rows, find likely mistakes, and say why values cannot go together
     Check(check::Check),
+    /// Find a decision table's gaps, overlaps and impossible rules, and merge its rules
+    Table(table::Table),
+    /// Check and draw a state machine, and generate paths through it
+    #[command(subcommand, after_help = "Example:\n  tway machine paths ticket")]
+    Machine(machine::Machine),
+    /// Show which rows exercise each requirement, and which combinations no test can have
+    Trace(trace::Trace),
     /// Measure a suite's coverage
     Coverage(coverage::Coverage),
     /// Order a suite so that each prefix covers as much as it can
@@ -77,6 +89,10 @@ fn run(Arguments { command, shared }: Arguments) -> anyhow::Result<ExitCode> {
         Command::Pict { arguments } => return Ok(pict::run(&arguments)),
         Command::Convert(command) => command.run(&shared),
         Command::Generate(command) => command.run(&shared),
+        Command::Run(command) => command.run(&shared),
+        Command::Table(command) => command.run(&shared),
+        Command::Machine(command) => command.run(&shared),
+        Command::Trace(command) => command.run(&shared),
         Command::Shrink(command) => command.run(&shared),
         Command::Check(command) => command.run(&shared),
         Command::Coverage(command) => command.run(&shared),

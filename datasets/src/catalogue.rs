@@ -5,7 +5,7 @@ use crate::Source;
 pub struct Entry {
     pub name: &'static str,
     pub about: &'static str,
-    /// A PICT model or a shape.
+    /// A PICT or TOML model, or a shape.
     pub text: &'static str,
     /// For the shape of a named orthogonal array, that array's rows.
     pub runs: Option<usize>,
@@ -13,7 +13,10 @@ pub struct Entry {
 
 macro_rules! file {
     ($name:literal, $about:literal) => {
-        Entry { name: $name, about: $about, text: include_str!(concat!("../catalogue/", $name, ".pict")), runs: None }
+        file!($name, ".pict", $about)
+    };
+    ($name:literal, $ending:literal, $about:literal) => {
+        Entry { name: $name, about: $about, text: include_str!(concat!("../catalogue/", $name, $ending)), runs: None }
     };
 }
 
@@ -39,6 +42,11 @@ pub const ENTRIES: &[Entry] = &[
     file!("ci-matrix", "The builds of a C++ library"),
     file!("tls-server", "The settings of a TLS server and its client"),
     file!("video-export", "The export dialog of a video editor"),
+    file!("text-box", ".toml", "A text box: ranges, boundaries and classes of text"),
+    file!("browsers", ".toml", "Signing in: a conditional parameter, expected results and requirements"),
+    file!("shipping", ".toml", "Shipping charges as a decision table"),
+    file!("ticket", ".toml", "A ticket reservation as a state machine"),
+    file!("sort-options", ".toml", "Options of GNU sort, for `tway run`"),
     Entry {
         name: "tcas",
         about: "The inputs of the TCAS collision-avoidance module",

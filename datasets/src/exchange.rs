@@ -60,7 +60,12 @@ pub struct Handout<'a> {
 
 /// With the columns `p0, p1, …` and the values `0, 1, …`, which every format can say.
 fn numbered(model: &Model) -> Model {
-    let value = |(number, value): (usize, &Value)| Value { name: number.to_string(), aliases: Vec::new(), ..*value };
+    let value = |(number, value): (usize, &Value)| Value {
+        name: number.to_string(),
+        aliases: Vec::new(),
+        class: None,
+        ..*value
+    };
     let parameter = |(column, parameter): (usize, &Parameter)| Parameter {
         name: format!("p{column}"),
         values: parameter.values.iter().enumerate().map(value).collect(),

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::Deserialize;
 use toml::Spanned;
+use tway_algorithms::classes::Cut;
 use tway_algorithms::{Condition, Model};
 
 use crate::names::Names;
@@ -30,8 +31,18 @@ struct WireFault {
     when: Spanned<String>,
 }
 
+/// Where the faults' conditions split the model's classes of numbers. [`parse`] needs a model that is cut there.
+pub fn cuts(source: &Source, model: &Model) -> Result<Vec<Cut>, Error> {
+    let names = Names::finding_cuts(model);
+    read(source, &names).map(|_| names.into_cuts())
+}
+
 pub fn parse(source: &Source, model: &Model) -> Result<Vec<NamedFault>, Error> {
-    let (file, names) = (source.toml::<WireFile>()?, Names::new(model));
+    read(source, &Names::new(model))
+}
+
+fn read(source: &Source, names: &Names) -> Result<Vec<NamedFault>, Error> {
+    let file = source.toml::<WireFile>()?;
     let (mut faults, mut diagnostics, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
     if file.fault.is_empty() {
         let help = "give each as a `[[fault]]` table with a `name` and a condition `when`";
@@ -42,15 +53,9 @@ pub fn parse(source: &Source, model: &Model) -> Result<Vec<NamedFault>, Error> {
             let twice = Diagnostic::new(name.span(), format!("there is already a fault {}", quoted(name.get_ref())));
             diagnostics.push(twice.help("a fault listed twice would be counted twice; remove or rename one"));
         }
-        match pict::parse_condition(when.get_ref(), &names) {
+        match pict::condition_in_toml(source, when, names) {
             Ok(when) => faults.push(NamedFault { name: name.get_ref().clone(), when }),
-            Err(found) => {
-                // Where TOML escapes hide the condition's own text, the whole string is marked.
-                let start = source.text[when.span()].find(when.get_ref()).map(|at| when.span().start + at);
-                let locate =
-                    |one: &Diagnostic| start.map_or(when.span(), |start| start + one.span.start..start + one.span.end);
-                diagnostics.extend(found.into_iter().map(|one| Diagnostic { span: locate(&one), ..one }));
-            }
+            Err(found) => diagnostics.extend(found),
         }
     }
     if diagnostics.is_empty() { Ok(faults) } else { Err(source.errors(diagnostics)) }

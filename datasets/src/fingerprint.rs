@@ -34,6 +34,15 @@ pub fn fingerprint(model: &Model) -> String {
         .iter()
         .for_each(|own| hash.update(format!("sub-model {:?} {}\n", own.columns, own.strength.unwrap_or(0))));
     model.relations.iter().for_each(|own| hash.update(format!("relation {:?} {}\n", own.columns, own.strength)));
+    for class in
+        model.parameters.iter().flat_map(|parameter| &parameter.values).filter_map(|value| value.class.as_ref())
+    {
+        hash.update(format!("class {}\n", serde_json::json!(class)));
+    }
+    for case in &model.cases {
+        hash.update(format!("case {}\n", serde_json::json!([&model.outputs, &case.results])));
+        add(&mut hash, &case.when);
+    }
     hex(&hash.finalize())
 }
 

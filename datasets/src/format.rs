@@ -1,7 +1,7 @@
 //! Telling a model's format by its content, because `.model` and `.txt` are each used for several.
 
 use crate::pict::{self, Syntax};
-use crate::{Error, LoadedModel, Source, acts, casa, ctwedge, dimacs, shape, spreadsheet};
+use crate::{Error, LoadedModel, Source, acts, casa, ctwedge, design, dimacs, shape, spreadsheet};
 
 #[derive(PartialEq)]
 pub(crate) enum Format {
@@ -12,6 +12,7 @@ pub(crate) enum Format {
     ActsXml,
     CtWedge,
     Spreadsheet,
+    Toml,
     Pict,
 }
 
@@ -21,7 +22,11 @@ impl Format {
         let first = lines().next().unwrap_or_default();
         let is_comment = matches!(first.split_whitespace().next(), Some("c" | "C"));
         let is_declaration = first.contains([':', ',']);
-        if let Some(acts) = Self::of_acts(source)
+        if design::is_meant(source)
+            || source.name.to_ascii_lowercase().ends_with(".toml") && source.toml::<toml::Table>().is_ok()
+        {
+            Self::Toml
+        } else if let Some(acts) = Self::of_acts(source)
             .or_else(|| lines().any(|line| acts::heading(line) == Some("Parameter")).then_some(Self::Acts))
         {
             acts
@@ -72,6 +77,7 @@ pub fn parse_model(source: Source) -> Result<LoadedModel, Error> {
         Format::Dimacs => dimacs::parse(&source, true)?,
         Format::CtWedge => ctwedge::parse(&source)?,
         Format::Spreadsheet => return spreadsheet::parse(source),
+        Format::Toml => return design::parse(source),
         Format::Acts => return acts::parse(source),
         Format::ActsXml => return acts::xml::parse(source),
         Format::Pict => {

@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use tway_algorithms::constraints::Constraints;
+use tway_algorithms::machine::Machine;
 use tway_algorithms::{Error as AlgorithmError, Model};
 
+use crate::design::{self, Design};
 use crate::format::{Format, parse_model};
 use crate::names::nearest;
 use crate::public::{self, Subject};
-use crate::source::{name_of, read_bytes};
-use crate::{Diagnostic, Error, Source, casa, catalogue, dimacs, download, shape, spreadsheet, suite};
+use crate::{Diagnostic, Error, Source, casa, catalogue, dimacs, download, shape, spreadsheet};
 
 const MODEL_ENDINGS: [&str; 9] = ["", ".model", ".cnf", ".pict", ".txt", ".acts", ".ctw", ".xml", ".dimacs"];
 const ONE_NEGATIVE: &str = "a row has at most one negative value";
@@ -23,6 +24,7 @@ pub struct LoadedModel {
     pub subject: Option<Subject>,
     /// Doubts about the text, each ready to print.
     pub warnings: Vec<String>,
+    pub design: Design,
 }
 
 /// Where to look for models.
@@ -67,6 +69,25 @@ impl Locator {
         Err(Error::UnknownModel { name: name.into(), help })
     }
 
+    /// A state machine from a file or the catalogue, and the model of its events' parameters, which may have none.
+    pub fn load_machine(&self, name: &str) -> Result<(Machine, LoadedModel), Error> {
+        design::parse_machine(self.source_of(name)?)
+    }
+
+    /// A TOML model, or else a decision table, even one that is not marked clearly enough to be told from a list of values.
+    pub fn load_table(&self, name: &str) -> Result<LoadedModel, Error> {
+        let source = self.source_of(name)?;
+        if design::is_meant(&source) { design::parse(source) } else { design::parse_table(source) }
+    }
+
+    fn source_of(&self, name: &str) -> Result<Source, Error> {
+        let path = if name == "-" { name.into() } else { self.base.join(name) };
+        match catalogue::ENTRIES.iter().find(|entry| entry.name == name && !path.is_file()) {
+            Some(entry) => Ok(Source::new(name, entry.text)),
+            None => Ok(design::grid::read_source(&path)?.0),
+        }
+    }
+
     /// The names that `FOLDER/*` stands for, in order. Any other name stands for itself.
     pub fn expand(&self, name: &str) -> Result<Vec<String>, Error> {
         let Some(folder) = name.strip_suffix("/*") else { return Ok(vec![name.into()]) };
@@ -74,6 +95,8 @@ impl Locator {
             let paths = std::fs::read_dir(root.join(folder)).into_iter().flatten().flatten().map(|entry| entry.path());
             let is_model = |path: &PathBuf| {
                 path.extension().is_some_and(|ending| MODEL_ENDINGS[1..].iter().any(|known| known[1..] == *ending))
+                    // Studies and faults are TOML too.
+                    || keep_ending && path.extension() == Some("toml".as_ref()) && Source::read(path).is_ok_and(|source| design::is_meant(&source))
             };
             let name = |path: PathBuf| {
                 Some(if keep_ending { path.file_name()? } else { path.file_stem()? }.to_str()?.to_owned())
@@ -123,15 +146,10 @@ impl Locator {
     }
 
     fn read_model(&self, path: &Path) -> Result<LoadedModel, Error> {
-        let (name, bytes) = (name_of(path), read_bytes(path)?);
-        if suite::is_workbook(&bytes) {
-            let sheets = suite::sheets(&name, &bytes)?.into_iter().filter(|sheet| !sheet.text.trim().is_empty());
-            let several =
-                || Error::Unusable { path: name, message: "exactly one of its sheets must be filled in".into() };
-            let source = crate::names::only(sheets).ok_or_else(several)?;
+        let ((source, is_sheet), beside) = (design::grid::read_source(path)?, path.with_extension("constraints"));
+        if is_sheet {
             return spreadsheet::parse(source);
         }
-        let (source, beside) = (Source::decode(name, &bytes)?, path.with_extension("constraints"));
         if beside == path {
             return Err(Error::Unusable {
                 path: source.name,
@@ -153,7 +171,7 @@ impl Locator {
 
 impl LoadedModel {
     pub fn new(model: Model, source: Source) -> Self {
-        Self { model, source, subject: None, warnings: Vec::new() }
+        Self { model, source, subject: None, warnings: Vec::new(), design: Design::default() }
     }
 
     /// Compiles the rules. If they conflict, the error quotes a minimal set that does.

@@ -1,10 +1,11 @@
 //! Finding parameters and values by the names that people type.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ops::Range;
 
-use tway_algorithms::{Cell, Model, Parameter};
+use tway_algorithms::classes::Cut;
+use tway_algorithms::{Cell, Condition, Model, Parameter, Value};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Diagnostic;
@@ -93,8 +94,10 @@ pub(crate) fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
 pub(crate) struct Values {
     pub index: Index,
     pub folded: Vec<String>,
-    /// Present if every positive value is a number. A negative one that is not is NaN.
+    /// Present if every positive value is a number. One that is negative or absent and is not is NaN. A class has its least.
     pub numbers: Option<Vec<f64>>,
+    /// For each named class of a range, by its folded name, the values that are its parts.
+    pub classes: HashMap<String, Vec<u16>>,
 }
 
 pub(crate) struct Names<'a> {
@@ -103,6 +106,9 @@ pub(crate) struct Names<'a> {
     pub syntax: Syntax,
     /// The values that rules have been compared with so far.
     pub compared: std::cell::Cell<usize>,
+    /// Where comparisons have split classes, if that is allowed.
+    pub cuts: Option<RefCell<Vec<Cut>>>,
+    has_absent: bool,
     values: Vec<OnceCell<Values>>,
     spellings: Vec<OnceCell<Index>>,
 }
@@ -116,7 +122,26 @@ impl<'a> Names<'a> {
         let parameters = &model.parameters;
         let columns = Index::new(parameters.iter().map(|parameter| parameter.name.clone()).enumerate(), syntax);
         let (values, spellings) = parameters.iter().map(|_| (OnceCell::new(), OnceCell::new())).unzip();
-        Self { parameters, columns, syntax, compared: 0.into(), values, spellings }
+        let has_absent = parameters.iter().any(|parameter| parameter.values.last().is_some_and(Value::is_absent));
+        Self { parameters, columns, syntax, compared: 0.into(), cuts: None, has_absent, values, spellings }
+    }
+
+    /// For a first reading, whose conditions are wrong if it finds any cuts.
+    pub fn finding_cuts(model: &'a Model) -> Self {
+        Self { cuts: Some(RefCell::default()), ..Self::new(model) }
+    }
+
+    pub fn into_cuts(self) -> Vec<Cut> {
+        self.cuts.unwrap_or_default().into_inner()
+    }
+
+    pub fn is_ranged(&self, column: usize) -> bool {
+        self.parameters[column].values.iter().any(|value| value.span().is_some_and(|span| span.len() > 1))
+    }
+
+    /// `unknown` is the condition's truth where an absent parameter leaves it open.
+    pub fn with_absence(&self, condition: Condition, unknown: bool) -> Condition {
+        if self.has_absent { crate::rules::absence::resolved(condition, self.parameters, unknown) } else { condition }
     }
 
     fn value_names(&self, column: usize) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -130,8 +155,20 @@ impl<'a> Names<'a> {
             numbers: self.parameters[column]
                 .values
                 .iter()
-                .map(|value| number(&value.name).or(value.is_negative.then_some(f64::NAN)))
+                .map(|value| {
+                    value
+                        .span()
+                        .map(|span| span.number(0))
+                        .or_else(|| number(&value.name))
+                        .or((value.is_negative || value.is_absent()).then_some(f64::NAN))
+                })
                 .collect(),
+            classes: (0..).zip(&self.parameters[column].values).fold(HashMap::new(), |mut classes, (number, value)| {
+                if let Some(span) = value.span().filter(|span| !span.name.is_empty()) {
+                    classes.entry(self.syntax.fold(&span.name)).or_default().push(number);
+                }
+                classes
+            }),
         })
     }
 
@@ -208,6 +245,24 @@ pub fn find_cell(model: &Model, text: &str) -> Result<Cell, String> {
     let (name, _) = splits().next().ok_or_else(|| format!("{} is not of the form NAME=VALUE", quoted(text)))?;
     let found = splits().find_map(|(name, value)| Some((names.columns.find(name)?, value)));
     let (column, value) = found.ok_or_else(|| explain(names.unknown_parameter(name)))?;
-    let found = names.spellings(column).find(value).ok_or_else(|| explain(names.unknown_value(column, value)))?;
+    let member = || {
+        model.parameters[column].values.iter().position(|own| {
+            own.span().is_some() && own.class.as_ref().is_some_and(|class| class.member(value).is_some())
+        })
+    };
+    let found = names
+        .spellings(column)
+        .find(value)
+        .or_else(member)
+        .ok_or_else(|| explain(names.unknown_value(column, value)))?;
     Ok(Cell { column, value: found as u16 })
+}
+
+/// Such as `System = Linux, Mode absent`.
+pub fn describe(model: &Model, cells: &[Cell]) -> String {
+    let words = |&cell: &Cell| match (&model.parameters[cell.column].name, model.value(cell)) {
+        (name, value) if value.is_absent() => format!("{name} absent"),
+        (name, value) => format!("{name} = {}{}", if value.is_negative { "~" } else { "" }, value.name),
+    };
+    if cells.is_empty() { "any row".into() } else { cells.iter().map(words).collect::<Vec<_>>().join(", ") }
 }

@@ -1,6 +1,6 @@
 //! Tables of recorded outcomes: a suite with an `outcome` column, and perhaps lists of what each row revealed.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 
 use serde::Deserialize;
@@ -10,10 +10,10 @@ use crate::source::quoted;
 use crate::suite::Sheet;
 use crate::{Diagnostic, Error};
 
-const OUTCOME_HEADINGS: [&str; 3] = ["outcome", "result", "status"];
+pub const OUTCOME_HEADINGS: [&str; 3] = ["outcome", "result", "status"];
 const PASSED: [&str; 4] = ["pass", "passed", "ok", "success"];
 const FAILED: [&str; 5] = ["fail", "failed", "ko", "failure", "error"];
-const NOT_RUN: [&str; 4] = ["", "skipped", "skip", "not run"];
+const NOT_RUN: [&str; 6] = ["", "skipped", "skip", "not run", "flaky", "unknown"];
 const NOTHING: [&str; 6] = ["", "-", "–", "none", "n/a", "na"];
 
 /// What a suite is credited with finding.
@@ -124,11 +124,16 @@ pub fn read(path: &Path, model: &Model, detects: Option<Detects>) -> Result<Outc
         revealed.sort_unstable();
         revealed.dedup();
         let failed = failed.unwrap_or(detects == Detects::Faults && !revealed.is_empty());
-        let first = *seen.entry(row).or_insert(table.rows.len());
+        let (first, texts) = *seen.entry(row).or_insert((table.rows.len(), &sheet.texts[number]));
         if first == table.rows.len() {
             table.rows.push(row);
             table.failed.push(failed);
             table.revealed.push(revealed);
+        } else if model.has_classes() && *texts != sheet.texts[number] {
+            // Other members of the same classes were run. The row shows whatever any of them does.
+            table.failed[first] |= failed;
+            table.revealed[first] =
+                table.revealed[first].iter().copied().chain(revealed).collect::<BTreeSet<_>>().into_iter().collect();
         } else if (failed, &revealed) != (table.failed[first], &table.revealed[first]) {
             let help = "keep one outcome for each row; for flaky faults, use `trigger_probability`";
             return Err(sheet.error(number, "this row is listed earlier with another outcome".into(), help));

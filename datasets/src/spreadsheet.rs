@@ -11,7 +11,7 @@ use crate::names::number;
 use crate::shape::Budget;
 use crate::source::quoted;
 use crate::suite::{Dialect, locate};
-use crate::{Diagnostic, Error, LoadedModel, Source};
+use crate::{Diagnostic, Error, LoadedModel, Source, design};
 
 /// The separator is chosen, and the header looked for, among this many first rows.
 const SAMPLE: usize = 200;
@@ -21,7 +21,7 @@ fn filled(record: &StringRecord) -> usize {
 }
 
 /// Those that are neither empty nor the fence of a pasted block.
-fn records(source: &Source, separator: u8) -> impl Iterator<Item = StringRecord> {
+pub(crate) fn records(source: &Source, separator: u8) -> impl Iterator<Item = StringRecord> {
     Dialect { separator, quoting: true }
         .records(&source.text)
         .into_records()
@@ -30,7 +30,7 @@ fn records(source: &Source, separator: u8) -> impl Iterator<Item = StringRecord>
 }
 
 /// The one that splits most rows into equally many cells.
-fn separator(source: &Source) -> u8 {
+pub(crate) fn separator(source: &Source) -> u8 {
     let evenness = |&separator: &u8| {
         let mut rows = BTreeMap::new();
         records(source, separator)
@@ -48,6 +48,9 @@ fn separator(source: &Source) -> u8 {
 
 /// A table can be read in more than one way, so a note says which parameters it gave.
 pub(crate) fn parse(source: Source) -> Result<LoadedModel, Error> {
+    if design::decision::is_meant(&source) {
+        return design::parse_table(source);
+    }
     let model = read(&source).map_err(|diagnostic| source.error(diagnostic))?;
     let names: Vec<String> = model.parameters.iter().take(5).map(|parameter| quoted(&parameter.name)).collect();
     let more = if names.len() < model.parameters.len() { ", …" } else { "" };

@@ -1,12 +1,15 @@
-//! Fault models, statistics and the study harness.
+//! Fault models, statistics, the study harness, and running tests against a program.
 
 pub mod advice;
 pub mod analysis;
+pub mod execution;
 pub mod faults;
 pub mod process;
 pub mod results;
+pub mod scripts;
 pub mod stats;
 pub mod study;
+pub mod traceability;
 pub mod words;
 
 #[derive(Debug, thiserror::Error)]

@@ -64,6 +64,11 @@ pub fn as_spreadsheet_text(name: &str) -> String {
     if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name.into() }
 }
 
+/// A program's own words, fit for one cell of a table.
+pub fn excerpt(line: &str) -> String {
+    line.trim().chars().take(200).map(|character| if character.is_control() { ' ' } else { character }).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -37,7 +37,7 @@ fn load(name: &str, files: &[&str], text: &str) {
 
 libfuzzer_sys::fuzz_target!(|text: &str| match READER.as_str() {
     // The format is told by content, so the seeds decide which reader is reached.
-    "pict" | "acts" | "xml" | "ctwedge" | "dimacs" | "shape" => load("m.txt", &["m.txt"], text),
+    "pict" | "acts" | "xml" | "ctwedge" | "dimacs" | "shape" | "toml" => load("m.txt", &["m.txt"], text),
     "casa" => load("m.model", &["m.model", "m.constraints"], text),
     "spreadsheet" => load("m.csv", &["m.csv"], text),
     "wu2020" => load("wu2020/make", &WU2020, text),

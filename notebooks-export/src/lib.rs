@@ -2,6 +2,7 @@
 
 pub mod advice;
 pub mod coverage;
+pub mod diagram;
 mod export;
 mod notebook;
 mod page;

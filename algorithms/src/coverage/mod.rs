@@ -29,11 +29,13 @@ pub struct Coverage {
     /// Feasible tuples.
     pub tuples: u128,
     pub covered: u128,
+    /// The model's cases that some valid row fires, and none of these does.
+    pub unfired: Vec<usize>,
 }
 
 impl Coverage {
     pub fn is_complete(&self) -> bool {
-        self.invalid_rows.is_empty() && self.covered == self.tuples
+        self.invalid_rows.is_empty() && self.covered == self.tuples && self.unfired.is_empty()
     }
 
     pub fn share(&self) -> f64 {
@@ -99,7 +101,7 @@ impl<'a> Checker<'a> {
         refuse_above_limit(counting_work(self.constraints.domains(), valid.len(), group))?;
         let tuples = self.feasible_tuples(group)?;
         let covered = covered_tuples(self.constraints.domains(), &valid, group).into();
-        Ok(Coverage { rows: suite.len(), invalid_rows, tuples, covered })
+        Ok(Coverage { rows: suite.len(), invalid_rows, tuples, covered, unfired: Vec::new() })
     }
 
     /// Visits each feasible tuple that no valid row covers, until `visit` breaks.

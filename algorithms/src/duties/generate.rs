@@ -71,9 +71,27 @@ impl Duties<'_> {
         settings: &Settings,
         monitor: &dyn Monitor,
     ) -> Result<Generated, Error> {
+        let is_sample = algorithm.kind == Kind::Fixed || algorithm.kind == Kind::Sampling && settings.rows.is_some();
+        if is_sample || self.examples.is_empty() {
+            return self.generate_stages(algorithm, is_sample, given, settings, monitor);
+        }
+        let with_cases = self.given_with_cases(given);
+        let generated = self.generate_stages(algorithm, false, &with_cases, settings, monitor)?;
+        // A bound takes the kept rows as given, and other rows for the cases might allow fewer.
+        let is_as_given = with_cases.kept.as_ref().map_or(0, Suite::len) == given.kept.as_ref().map_or(0, Suite::len);
+        Ok(Generated { lower_bound: generated.lower_bound.filter(|_| is_as_given), ..generated })
+    }
+
+    fn generate_stages(
+        &self,
+        algorithm: Algorithm,
+        is_sample: bool,
+        given: &Given,
+        settings: &Settings,
+        monitor: &dyn Monitor,
+    ) -> Result<Generated, Error> {
         let columns = self.whole.columns();
         let or_none = |rows: &Option<Suite>| rows.clone().unwrap_or_else(|| Suite::new(columns));
-        let is_sample = algorithm.kind == Kind::Fixed || algorithm.kind == Kind::Sampling && settings.rows.is_some();
         if self.is_one_problem() || is_sample {
             let (kept, start, previous) = (or_none(&given.kept), given.start.clone(), given.previous.clone());
             return run_and_fill(

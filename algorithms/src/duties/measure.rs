@@ -57,7 +57,13 @@ impl Duties<'_> {
     /// Like [`Self::measure`], for rows that are known to be valid.
     pub fn measure_valid(&self, valid: &Suite) -> Result<Coverage, Error> {
         coverage::refuse_above_limit(self.counting_work(valid.len()))?;
-        let mut coverage = Coverage { rows: valid.len(), invalid_rows: Vec::new(), tuples: 0, covered: 0 };
+        let mut coverage = Coverage {
+            rows: valid.len(),
+            invalid_rows: Vec::new(),
+            tuples: 0,
+            covered: 0,
+            unfired: self.unfired(valid),
+        };
         for stage in self.stages.iter().chain(&self.combinations(valid)?) {
             let (problem, rows) = (&stage.view.problem, stage.rows(valid));
             coverage.tuples += stage.feasible_tuples()?;

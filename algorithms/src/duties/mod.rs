@@ -4,6 +4,7 @@
 //! The rows without a negative value are one [`Stage`]. Each negative value is another, in which it is fixed and the
 //! strengths are one lower. A stage sees the model through a [`View`].
 
+mod cases;
 mod generate;
 mod measure;
 mod sub_models;
@@ -15,7 +16,7 @@ pub use generate::Given;
 use view::View;
 
 use crate::constraints::Constraints;
-use crate::{Cell, Error, Group, Model, Problem};
+use crate::{Cell, Condition, Error, Group, Model, Problem};
 
 /// Each negative value takes a copy of the model, and all copies together may have this many values.
 const MAX_COPIED_VALUES: f64 = 1e7;
@@ -29,6 +30,8 @@ pub struct Duties<'a> {
     sub_models: Vec<Group>,
     /// Those that have a valid row. The positive one comes first.
     stages: Vec<Stage>,
+    /// Each case that a valid row can fire, and cells that do.
+    examples: Vec<(usize, Vec<Cell>)>,
 }
 
 struct Stage {
@@ -64,7 +67,18 @@ impl<'a> Duties<'a> {
                 negative.map_or_else(|| whole.groups.clone(), |cell| beside(&whole.groups, cell.column));
             stages.push(Stage { negative, tuples: vec![OnceLock::new(); view.problem.groups.len()], view });
         }
-        Ok(Self { model, strength, whole, sub_models, stages })
+        let (positive, mut examples) =
+            (!Condition::Any(negatives.iter().copied().map(Condition::is).collect()), Vec::new());
+        for (number, case) in model.cases.iter().enumerate() {
+            let plain = (!negatives.is_empty())
+                .then(|| Constraints::compile_with(model, &Condition::All(vec![case.when.clone(), positive.clone()])));
+            let example = match plain.transpose()?.flatten() {
+                Some(rows) => Some(case.when.example_in(&rows)),
+                None => model.example(&case.when)?,
+            };
+            examples.extend(example.map(|cells| (number, cells)));
+        }
+        Ok(Self { model, strength, whole, sub_models, stages, examples })
     }
 
     /// The model as one problem, in which a negative value is like any other and sub-models are only groups.

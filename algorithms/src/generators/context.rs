@@ -20,6 +20,8 @@ pub struct Settings {
     pub rows: Option<usize>,
     /// Candidate rows that `aetg` builds for each row it keeps. At least 1.
     pub candidates: usize,
+    /// Work, in millions of steps, for steering away from previous rows.
+    pub novelty_effort: u64,
     /// `oa` uses an array of exactly this many rows.
     pub runs: Option<usize>,
     /// `oa` fails unless its array is truly orthogonal.
@@ -45,6 +47,7 @@ impl Default for Settings {
             stop_at: None,
             rows: None,
             candidates: Self::DEFAULT_CANDIDATES,
+            novelty_effort: 300,
             runs: None,
             orthogonal: false,
             memory: Self::DEFAULT_MEMORY,

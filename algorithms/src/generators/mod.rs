@@ -158,7 +158,14 @@ pub fn run_and_fill(
     problem.fill(&mut generated.suite, &mut rng);
     if let Some(previous) = problem.previous.as_ref().filter(|_| algorithm.kind == Kind::Covering && !generated.capped)
     {
-        novelty::vary(problem, previous, &mut generated.suite, generated.is_balanced, &mut rng);
+        novelty::vary(
+            problem,
+            previous,
+            &mut generated.suite,
+            generated.is_balanced,
+            settings.novelty_effort,
+            &mut rng,
+        );
     }
     if algorithm.kind != Kind::Sampling && !generated.is_balanced {
         let (suite, mut seen) = (&generated.suite, rustc_hash::FxHashSet::default());

@@ -9,12 +9,18 @@ use crate::constraints::Solver;
 use crate::seed::Rng;
 use crate::{Cell, FREE, Problem, Suite, bits};
 
-const MAX_STEPS: u64 = 300_000_000;
 /// The climb ends after this many fruitless changes for each cell.
 const PATIENCE: usize = 30;
 
 /// A suite that `is_balanced` gets only swaps, which keep it so.
-pub(super) fn vary(problem: &Problem, previous: &Suite, suite: &mut Suite, is_balanced: bool, rng: &mut Rng) {
+pub(super) fn vary(
+    problem: &Problem,
+    previous: &Suite,
+    suite: &mut Suite,
+    is_balanced: bool,
+    effort: u64,
+    rng: &mut Rng,
+) {
     let (offsets, words) =
         (bits::offsets(problem.domains().iter().copied()), (suite.len() + previous.len()).div_ceil(64));
     let holders = Holders { bits: vec![0; words * offsets[problem.columns()]], offsets, words };
@@ -23,7 +29,7 @@ pub(super) fn vary(problem: &Problem, previous: &Suite, suite: &mut Suite, is_ba
         Cell::of(cells).for_each(|cell| bits::set(climb.holders.of_mut(cell), row));
     }
     let (mut below, mut fruitless) = (|end: usize| rng.random_range(0..end as u32) as usize, 0);
-    while fruitless < PATIENCE * suite.len() * suite.columns() && climb.steps < MAX_STEPS {
+    while fruitless < PATIENCE * suite.len() * suite.columns() && climb.steps < effort.saturating_mul(1_000_000) {
         let (row, column) = (below(suite.len()), below(suite.columns()));
         let (old, new) = (suite.row(row)[column], below(problem.domains()[column]) as u16);
         let rows = if is_balanced || below(4) == 0 { 0..suite.len() } else { row..row + 1 };

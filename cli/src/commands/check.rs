@@ -7,7 +7,7 @@ use tway_algorithms::constraints::{
     Constraints, Explainer, Idleness, MAX_RULES_COMPARED, idle_rules, settled_premises,
 };
 use tway_algorithms::{Cell, space};
-use tway_datasets::{LoadedModel, find_cell, lint};
+use tway_datasets::{LoadedModel, describe, find_cell, lint};
 use tway_experiments::words::{count, counted};
 
 use crate::common::{Outcome, Shared, answer, names};
@@ -48,8 +48,7 @@ impl Findings<'_> {
     }
 
     fn words(&self, cells: &[Cell]) -> String {
-        let words = cells.iter().map(|&cell| names(self.loaded.model.as_written(), cell));
-        words.map(|(parameter, value)| format!("{parameter} = {value}")).collect::<Vec<_>>().join(", ")
+        describe(self.loaded.model.as_written(), cells)
     }
 
     /// Quotes a rule after `opening`.
@@ -117,11 +116,13 @@ impl Check {
         }
         let valid = waiting("counting the valid rows", || space::count(&constraints));
         let (idle, settled) = waiting("comparing the rules", || (idle_rules(written), settled_premises(written)));
-        let dead = if model.results.is_some() { Constraints::compile(written)? } else { constraints }.dead_values();
+        let mut dead = if model.results.is_some() { Constraints::compile(written)? } else { constraints }.dead_values();
+        // Most transitions cannot be at most steps of a path.
+        dead.retain(|cell| !loaded.design.steps.contains(&cell.column));
         let why_idle = |why| if why == Idleness::AlwaysTrue { "always true" } else { "implied by other rules" };
         let settled =
             settled.into_iter().map(|(rule, holds)| (rule, if holds { "always applies" } else { "never applies" }));
-        let object = json!({
+        let mut object = json!({
             "parameters": model.parameters.len(),
             "shape": model.shape(),
             "rules": written.rules.len(),
@@ -132,10 +133,23 @@ impl Check {
             }),
             "settled_rules": findings.rules(settled, "rule whose condition is the same in every valid row"),
             "conflicting_results": findings.conflicting_results(),
-            "missing_commas": findings.missing_commas(lint::missing_commas(written)),
+            "missing_commas": findings.missing_commas(lint::missing_commas(written).into_iter().filter(|_| !loaded.design.is_exact).collect()),
         });
 
+        let review = waiting("comparing the expected results", || super::table::review(model))?;
+        object["expected_results"] = review.object;
+        findings.lines.extend(review.faults);
         let is_clean = findings.lines.is_empty();
+        findings.lines.extend(review.notes);
+        for parameter in model.parameters.iter().filter(|parameter| parameter.values[0].class.is_some()) {
+            let classes = parameter.values.iter().filter(|value| !value.is_absent()).map(|value| {
+                let span = value.span().filter(|span| span.to_string() != value.name).map(|span| format!(" ({span})"));
+                format!("{}{}{}", if value.is_negative { "~" } else { "" }, value.name, span.unwrap_or_default())
+            });
+            let classes: Vec<String> = classes.collect();
+            findings.lines.push(format!("classes of {}: {}", parameter.name, classes.join(", ")));
+            object["classes"][&parameter.name] = classes.into();
+        }
         let size = format!(
             "{} ({}), {}",
             counted(model.parameters.len(), "parameter"),

@@ -11,7 +11,7 @@ use tway_algorithms::duties::Duties;
 use tway_algorithms::{Cell, Error, Model, Suite};
 use tway_datasets::output::write_file;
 use tway_datasets::suite;
-use tway_experiments::words::{count, counted, percent};
+use tway_experiments::words::{count, counted, list, percent};
 use tway_report::coverage::{LEVELS, html, measures};
 
 use crate::common::{Outcome, Shared, answer, names, row_numbers, say, spare_inputs, to_stdout};
@@ -76,6 +76,8 @@ impl Coverage {
                 row_numbers(&coverage.invalid_rows)
             );
         }
+        let unfired: Vec<&str> = coverage.unfired.iter().map(|&case| &*model.cases[case].name).collect();
+        text.extend((!unfired.is_empty()).then(|| format!("no row fires {}\n", list(&unfired))));
         let domains = constraints.domains();
         let index = coverage.is_complete().then(|| orthogonal_index(domains, &suite, strength)).flatten();
         text += &match index {
@@ -95,6 +97,7 @@ impl Coverage {
             "covered": coverage.covered,
             "coverage": coverage.share(),
             "complete": coverage.is_complete(),
+            "unfired": unfired,
             "orthogonal": index.is_some(),
             "index": index.map(|index| json!({ "least": index.least, "most": index.most })),
         });

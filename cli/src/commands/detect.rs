@@ -47,7 +47,7 @@ impl Detect {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let testbed = testbed(&self.model, &self.faults, shared)?;
         let (model, constraints) = (&testbed.model, &testbed.constraints);
-        let given = suite::read(&self.suite, model)?;
+        let (given, texts) = suite::read_with_texts(&self.suite, model)?;
         let (mut suite, invalid) = Checker::new(model, constraints).valid_rows(&given);
         if !invalid.is_empty() {
             say(format!("warning: the rules forbid {}, and such rows find nothing", row_numbers(&invalid)));
@@ -58,7 +58,14 @@ impl Detect {
             say(format!("note: free cells are filled from seed {}", self.seed));
             Problem::lower(model, constraints, 1)?.fill(&mut suite, &mut rng);
         }
-        let score = faults.score(&suite, &mut rng);
+        let texts = texts
+            .into_iter()
+            .enumerate()
+            .filter(|one| invalid.binary_search(&one.0).is_err())
+            .map(|one| one.1)
+            .collect();
+        let score =
+            faults.score_members(&suite, &model.draw_members(&suite, texts, Default::default(), self.seed), &mut rng);
         if !score.unrecorded.is_empty() {
             let rows = suite.select(score.unrecorded.iter().copied());
             say(format!(

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
+use tway_algorithms::classes::Choice;
 use tway_algorithms::coverage::Checker;
 use tway_algorithms::duties::{Duties, Given};
 use tway_algorithms::generators::{self, Algorithm, Kind, MAX_RUNS, ROW_CAP, Settings};
@@ -58,19 +59,32 @@ pub struct Generate {
     /// Order the rows so that each prefix covers as much as it can
     #[arg(long, conflicts_with = "extend")]
     prioritize: bool,
+    /// What to show for a class of numbers or of text
+    #[arg(long, value_enum, default_value = "drawn")]
+    members: Members,
     #[command(flatten)]
     output: SuiteOutput,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Members {
+    /// A member drawn from the seed, anew for each row
+    Drawn,
+    /// Always the same member
+    Fixed,
+    /// The class's name
+    Classes,
+}
+
 impl Generate {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
+        let (loaded, constraints) = shared.load(&self.model)?;
         // The old suite may have columns and rows that the new one drops.
         spare_inputs(
             &[self.output.file(), self.search.trace_file()],
             &self.model,
-            self.extend.iter().chain(&self.previous),
+            self.extend.iter().chain(&self.previous).chain(&loaded.design.files),
         )?;
-        let (loaded, constraints) = shared.load(&self.model)?;
         let is_oa = self.algorithm.is_none_or(|algorithm| algorithm.name == "oa");
         let runs = self.array.or(catalogue::runs_of(&loaded.source).filter(|_| is_oa));
         let wants_array = runs.is_some() || self.orthogonal;
@@ -94,10 +108,10 @@ impl Generate {
         let model = &loaded.model;
         let strength = model.strength_or_default(self.strength);
         let duties = Duties::new(model, &constraints, strength)?;
-        let mut aliases = Vec::new();
+        let mut texts = Vec::new();
         let kept = joined(&self.extend, |path| {
             let (rows, mut own) = allowed_rows(path, model, &constraints, Syntax::default())?;
-            aliases.append(&mut own);
+            texts.append(&mut own);
             Ok(rows)
         })?;
         let previous = joined(&self.previous, |path| {
@@ -119,7 +133,12 @@ impl Generate {
         if self.prioritize {
             generated.suite = generated.suite.select(priorities(&duties, &generated.suite, shared)?);
         }
-        self.output.write(model, &generated.suite, &aliases)?;
+        let texts = match self.members {
+            Members::Drawn => model.draw_members(&generated.suite, texts, Choice::Drawn, settings.seed),
+            Members::Fixed => model.draw_members(&generated.suite, texts, Choice::Fixed, settings.seed),
+            Members::Classes => Vec::new(),
+        };
+        self.output.write(model, &generated.suite, &texts)?;
 
         let rows = generated.suite.len();
         let mut summary = counted(rows, "row");
@@ -197,13 +216,13 @@ impl Prioritize {
         let model = &loaded.model;
         let strength = model.strength_or_default(self.strength);
         let duties = Duties::new(model, &constraints, strength)?;
-        let (suite, aliases) = suite::read_with_aliases(&self.suite, model)?;
+        let (suite, texts) = suite::read_with_texts(&self.suite, model)?;
         let (valid, invalid) = Checker::new(model, &constraints).valid_rows(&suite);
         let numbers: Vec<usize> = (0..suite.len()).filter(|row| invalid.binary_search(row).is_err()).collect();
         let order: Vec<usize> =
             priorities(&duties, &valid, shared)?.into_iter().map(|row| numbers[row]).chain(invalid.clone()).collect();
-        let aliases: Vec<_> = order.iter().map(|&row| aliases[row].clone()).collect();
-        self.output.write(model, &suite.select(order), &aliases)?;
+        let texts: Vec<_> = order.iter().map(|&row| texts[row].clone()).collect();
+        self.output.write(model, &suite.select(order), &texts)?;
         if !invalid.is_empty() {
             say(format!("warning: the rules forbid {}, which cover nothing and now come last", row_numbers(&invalid)));
         }

@@ -77,7 +77,11 @@ impl Order {
             write_file(path, |out| out.write_all(html(&self.model, &advice, &question, stakes).as_bytes()))?;
         }
         if let Some(best) = best.filter(|_| self.output.output.is_some()) {
-            self.output.write(&loaded.model, &best.suite, &[])?;
+            self.output.write(
+                &loaded.model,
+                &best.suite,
+                &loaded.model.draw_members(&best.suite, Vec::new(), Default::default(), self.seed),
+            )?;
         }
         let notes = assumptions(&advice, &question, stakes);
         let text = format!(

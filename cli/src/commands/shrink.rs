@@ -36,8 +36,12 @@ pub struct Shrink {
 
 impl Shrink {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        spare_inputs(&[self.output.file(), self.search.trace_file()], &self.model, [&self.suite])?;
         let (loaded, constraints) = shared.load(&self.model)?;
+        spare_inputs(
+            &[self.output.file(), self.search.trace_file()],
+            &self.model,
+            loaded.design.files.iter().chain([&self.suite]),
+        )?;
         let model = &loaded.model;
         let (given, checker) = (suite::read(&self.suite, model)?, Checker::new(model, &constraints));
         let strength = self.strength.unwrap_or_else(|| {
@@ -51,8 +55,13 @@ impl Shrink {
         }
         let start = Given { start: Some(valid), ..Given::default() };
         let best = shared.best_known(model, strength)?.filter(|_| before.tuples == before.covered);
-        let generated = search::run(self.algorithm, &duties, &start, &self.search.settings(shared))?;
-        self.output.write(model, &generated.suite, &[])?;
+        let settings = self.search.settings(shared);
+        let generated = search::run(self.algorithm, &duties, &start, &settings)?;
+        self.output.write(
+            model,
+            &generated.suite,
+            &model.draw_members(&generated.suite, Vec::new(), Default::default(), settings.seed),
+        )?;
 
         // Filling free cells can give a sub-model further settings, which then count too.
         let after =

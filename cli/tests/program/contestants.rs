@@ -1,18 +1,10 @@
 //! Other programs as contestants.
 
-use crate::{Desk, TWAY, eventually};
+use crate::{Desk, TWAY, eventually, processes_in};
 
 const HEAD: &str = "name = 's'\nrepeats = 1\nmodels = ['m.pict']\n";
 const MODEL: &str = "a: 0, 1\nb: 0, 1\nIF [a] = 1 THEN [b] = 1;";
 const GOOD: &str = r"printf 'a\tb\n0\t0\n0\t1\n1\t1\n'";
-
-/// The processes that descend from a command of this desk.
-fn processes_in(desk: &Desk) -> usize {
-    let mark = format!("DESK={}\0", desk.0.path().display());
-    let environments =
-        std::fs::read_dir("/proc").unwrap().flatten().flat_map(|process| std::fs::read(process.path().join("environ")));
-    environments.filter(|bytes| String::from_utf8_lossy(bytes).contains(&mark)).count()
-}
 
 fn shell(name: &str, script: &str, more: &str) -> String {
     format!("[[external]]\nname = '{name}'\ncommand = ['sh', '-c', '''{script} ''']\n{more}\n")

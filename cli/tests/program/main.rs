@@ -4,12 +4,15 @@ mod commands;
 #[cfg(target_os = "linux")]
 mod contestants;
 mod corpus;
+mod design;
 mod downloads;
 mod inputs;
 #[cfg(unix)]
 mod interruptions;
 mod pict;
 mod reports;
+#[cfg(target_os = "linux")]
+mod running;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -76,6 +79,15 @@ impl Desk {
     fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.0.path().join(name)).unwrap()
     }
+}
+
+/// The processes that descend from a command of this desk.
+#[cfg(target_os = "linux")]
+fn processes_in(desk: &Desk) -> usize {
+    let mark = format!("DESK={}\0", desk.0.path().display());
+    let environments =
+        std::fs::read_dir("/proc").unwrap().flatten().flat_map(|process| std::fs::read(process.path().join("environ")));
+    environments.filter(|bytes| String::from_utf8_lossy(bytes).contains(&mark)).count()
 }
 
 /// Waits for something that must happen, however slow the machine.

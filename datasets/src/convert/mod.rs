@@ -70,7 +70,19 @@ fn change_values(model: &mut Model, change: fn(&mut Value)) {
     model.parameters.iter_mut().flat_map(|parameter| &mut parameter.values).for_each(change);
 }
 
-const FEATURES: [Feature; 10] = [
+const FEATURES: [Feature; 12] = [
+    (
+        "expected results",
+        &[],
+        |model| !model.cases.is_empty(),
+        Some(|model| (model.cases, model.outputs) = Default::default()),
+    ),
+    (
+        "classes and absent values, except by their names",
+        &[],
+        |model| values(model).any(|value| value.class.is_some()),
+        Some(|model| change_values(model, |value| value.class = None)),
+    ),
     ("result columns", &[Pict], |model| model.results.is_some(), Some(|model| model.results = None)),
     (
         "weights",

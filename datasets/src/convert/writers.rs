@@ -8,6 +8,7 @@ use tway_algorithms::{Cell, Model, Parameter, Value};
 
 use super::expressions::Language;
 use crate::names::{Names, plain};
+use crate::pict::escaped;
 use crate::rules::infix::is_operator;
 use crate::source::quoted;
 
@@ -61,7 +62,6 @@ pub(super) fn pict(model: &Model) -> Result<String, String> {
         let members = list(sub_model.columns.iter().map(|&column| &model.parameters[column].name));
         _ = writeln!(text, "{{{members}}}{}", at(sub_model.strength));
     }
-    let escaped = |text: &str, close: &str| text.replace('\\', "\\\\").replace(close, &format!("\\{close}"));
     let language = Language {
         not: "NOT ",
         and: " AND ",

@@ -1,5 +1,6 @@
 //! PICT models: parameters, then sub-models, then rules.
 
+mod embedded;
 mod lexer;
 mod options;
 mod parameters;
@@ -7,6 +8,7 @@ mod rules;
 mod sub_models;
 mod sums;
 
+pub(crate) use embedded::{condition_in_toml, rules_in_toml};
 pub use options::{Options, Order, Syntax};
 pub(crate) use rules::parse_condition;
 use tway_algorithms::{Condition, Model};
@@ -68,6 +70,11 @@ pub fn read(source: Source, syntax: Syntax) -> Result<LoadedModel, Refusal> {
         warnings.push("warning: no result fits some inputs, so those are never tested; `tway check` shows them".into());
     }
     Ok(LoadedModel { warnings, ..LoadedModel::new(model, source) })
+}
+
+/// A name or a text, to go before the bracket or quote that closes it.
+pub(crate) fn escaped(text: &str, close: &str) -> String {
+    text.replace('\\', "\\\\").replace(close, &format!("\\{close}"))
 }
 
 fn is_result(name: &str) -> bool {

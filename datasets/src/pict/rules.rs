@@ -11,7 +11,7 @@
 
 use std::ops::Range;
 
-use tway_algorithms::{Condition, Rule};
+use tway_algorithms::{Condition, Rule, Value};
 
 use super::lexer::{Lexer, Token, strip_keyword};
 use super::sums::Operand;
@@ -33,7 +33,11 @@ pub(super) fn parse_rules(
     let mut rules = Vec::new();
     while parser.token != Token::End && parser.errors.len() < MAX_ERRORS {
         match parser.rule() {
-            Ok(rule) => rules.extend(rule),
+            Ok(Some(Rule { condition, premise, span })) => {
+                let premise = premise.map(|premise| names.with_absence(premise, false));
+                rules.push(Rule { condition: names.with_absence(condition, true), premise, span });
+            }
+            Ok(None) => {}
             Err(Reported) => while !matches!(parser.advance().0, Token::Word(";") | Token::End) {},
         }
     }
@@ -46,7 +50,11 @@ pub(crate) fn parse_condition(text: &str, names: &Names) -> Result<Condition, Ve
     let mut parser = Parser::new(text, 0, names);
     let condition = parser.condition().and_then(|condition| {
         parser.eat(";");
-        if parser.token == Token::End { Ok(condition) } else { Err(parser.expected("`AND`, `OR` or the end")) }
+        if parser.token == Token::End {
+            Ok(names.with_absence(condition, false))
+        } else {
+            Err(parser.expected("`AND`, `OR` or the end"))
+        }
     });
     condition.ok().filter(|_| parser.errors.is_empty()).ok_or(parser.errors)
 }
@@ -70,6 +78,8 @@ pub(super) struct Parser<'a> {
     doubts: Vec<Diagnostic>,
     /// Whether a lenient reading has met an unknown parameter in this condition.
     is_skipped: bool,
+    /// The conditional parameters that this test has named.
+    conditional: Vec<usize>,
 }
 
 impl<'a> Parser<'a> {
@@ -87,6 +97,7 @@ impl<'a> Parser<'a> {
             errors: Vec::new(),
             doubts: Vec::new(),
             is_skipped: false,
+            conditional: Vec::new(),
         };
         parser.advance();
         parser
@@ -237,6 +248,8 @@ impl<'a> Parser<'a> {
             self.miss(span, || names.unknown_parameter(name), "this rule is skipped");
             self.is_skipped = true;
         }
+        self.conditional
+            .extend(column.filter(|&column| names.parameters[column].values.last().is_some_and(Value::is_absent)));
         column
     }
 
@@ -272,6 +285,11 @@ impl<'a> Parser<'a> {
             }
             _ => return Err(self.expected(if negated { "`IN` or `LIKE`" } else { "a comparison, `IN` or `LIKE`" })),
         };
+        // Arithmetic may have found that a parameter's value does not matter, but its absence still does.
+        let (named, tested) = (std::mem::take(&mut self.conditional), std::cell::LazyCell::new(|| test.columns()));
+        let lost = named.into_iter().filter(|column| !tested.contains(column));
+        let lost: Vec<Condition> = lost.map(|column| !Condition::In { column, values: Vec::new() }).collect();
+        let test = if lost.is_empty() { test } else { Condition::All(lost.into_iter().chain([test]).collect()) };
         Ok(if negated { !marked(test) } else { marked(test) })
     }
 
@@ -338,8 +356,12 @@ impl<'a> Parser<'a> {
         let (own, folded) = (names.values(column), names.syntax.fold(&text));
         // Among numbers, only a negative value can be text.
         let is_text = |&&value: &&usize| own.numbers.as_ref().is_none_or(|numbers| numbers[value].is_nan());
-        let values: Vec<u16> = own.index.alike(&text).iter().filter(is_text).map(|&value| value as u16).collect();
-        if number.is_some() || !matches!(relation, "=" | "<>") || values.is_empty() && own.numbers.is_some() {
+        let mut values: Vec<u16> = own.index.alike(&text).iter().filter(is_text).map(|&value| value as u16).collect();
+        values.extend(own.classes.get(&folded).into_iter().flatten());
+        if number.is_some()
+            || !matches!(relation, "=" | "<>")
+            || values.is_empty() && own.numbers.is_some() && own.classes.is_empty()
+        {
             let test = compare::with_key(names, column, relation, number.map_or(Key::Text(&folded), Key::Number));
             return Ok(test.unwrap_or_else(|why| self.complain(span, why)));
         }
@@ -355,6 +377,19 @@ impl<'a> Parser<'a> {
             (Operand::Column(column), Operand::Column(other)) => compare::with_column(names, column, relation, other),
             (Operand::Column(column), Operand::Number(number)) => {
                 compare::with_key(names, column, relation, Key::Number(number))
+            }
+            (Operand::Number(number), Operand::Column(column)) if names.is_ranged(column) => {
+                let mirrored = |sign| match sign {
+                    '<' => '>',
+                    '>' => '<',
+                    other => other,
+                };
+                compare::with_key(
+                    names,
+                    column,
+                    &relation.chars().map(mirrored).collect::<String>(),
+                    Key::Number(number),
+                )
             }
             (Operand::Faulty, _) | (_, Operand::Faulty) => Ok(Condition::TRUE),
             _ if relation == "LIKE" => Err(("this is not text".into(), "`LIKE` takes a pattern in quotes".into())),

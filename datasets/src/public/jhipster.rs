@@ -78,6 +78,7 @@ pub(super) fn import(folder: &Path) -> Result<LoadedModel, Error> {
     let names = FAULTS.iter().map(|(name, _)| name.to_string()).collect();
     let outcomes = Outcomes { rows: sheet.suite, failed, detects: Detects::Faults, names, revealed };
     Ok(LoadedModel {
+        design: Default::default(),
         warnings: Vec::new(),
         model,
         source,

@@ -104,6 +104,7 @@ impl Arithmetic {
     }
 
     pub fn column(&mut self, names: &Names, column: usize) -> Result<Quantity, Complaint> {
+        super::compare::require_listed(names, column)?;
         let numbers = names.values(column).numbers.as_ref().ok_or_else(|| not_numeric(names, column))?;
         spend(&mut self.operations, OPERAND + numbers.len())?;
         let case =

@@ -50,7 +50,8 @@ fn key<'a>(names: &'a Names, column: usize, value: usize) -> Key<'a> {
 /// Says that a parameter is text, and why.
 pub(crate) fn not_numeric(names: &Names, column: usize) -> Complaint {
     let parameter = &names.parameters[column];
-    let text = parameter.values.iter().find(|value| !value.is_negative && number(&value.name).is_none());
+    let text =
+        parameter.values.iter().find(|value| !value.is_negative && !value.is_absent() && number(&value.name).is_none());
     let help = format!(
         "its value {} is not a number; compare it with text in quotes",
         quoted(text.map_or("", |value| &value.name))
@@ -61,6 +62,9 @@ pub(crate) fn not_numeric(names: &Names, column: usize) -> Complaint {
 pub(crate) fn with_key(names: &Names, column: usize, relation: &str, other: Key) -> Result<Condition, Complaint> {
     let (name, domain) = (|| quoted(&names.parameters[column].name), names.parameters[column].values.len());
     charge(names, domain)?;
+    if let Key::Number(number) = other {
+        note_cuts(names, column, relation, number)?;
+    }
     match (key(names, column, 0), other) {
         (Key::Number(_), _) if relation == "LIKE" => {
             Err((format!("{} is numeric", name()), "`LIKE` is for text".into()))
@@ -79,9 +83,46 @@ pub(crate) fn with_key(names: &Names, column: usize, relation: &str, other: Key)
     }
 }
 
+/// Notes where a comparison splits a class of numbers, if the reading is one that can cut classes.
+fn note_cuts(names: &Names, column: usize, relation: &str, number: f64) -> Result<(), Complaint> {
+    let holds = |order| satisfies(Some(order), relation);
+    let is_equality = holds(Ordering::Less) == holds(Ordering::Greater);
+    let sides = [(Ordering::Less, false), (Ordering::Greater, true)]
+        .into_iter()
+        .filter(|side| holds(side.0) != holds(Ordering::Equal));
+    for (value, span) in
+        (0..).zip(&names.parameters[column].values).filter_map(|(value, own)| Some((value, own.span()?)))
+    {
+        if is_equality && span.place(number).is_none() {
+            continue;
+        }
+        for place in sides
+            .clone()
+            .map(|(_, or_equal)| span.count_below(number, or_equal))
+            .filter(|place| (1..span.len()).contains(place))
+        {
+            let splits = || (format!("this splits the class {span}"), "compare with the end of a class".into());
+            names.cuts.as_ref().ok_or_else(splits)?.borrow_mut().push((Cell { column, value }, place));
+        }
+    }
+    Ok(())
+}
+
+/// Fails for a parameter whose classes hold many numbers.
+pub(crate) fn require_listed(names: &Names, column: usize) -> Result<(), Complaint> {
+    let message =
+        || format!("{} is a range, which can be compared only with constants", quoted(&names.parameters[column].name));
+    if names.is_ranged(column) {
+        Err((message(), "for arithmetic or to compare two parameters, list its `values`".into()))
+    } else {
+        Ok(())
+    }
+}
+
 /// One implication for each value of the right-hand parameter.
 pub(crate) fn with_column(names: &Names, column: usize, relation: &str, other: usize) -> Result<Condition, Complaint> {
     let size = |column: usize| names.parameters[column].values.len();
+    [column, other].into_iter().try_for_each(|column| require_listed(names, column))?;
     if column == other {
         return Err(("a parameter is compared with itself".into(), "name another parameter".into()));
     }

@@ -1,5 +1,6 @@
 //! What the rule languages share: each comparison is reduced at once to the values that satisfy it.
 
+pub(crate) mod absence;
 pub(crate) mod arithmetic;
 pub(crate) mod compare;
 pub(crate) mod infix;

@@ -9,8 +9,8 @@ mod write;
 
 pub(crate) use header::{Dialect, locate};
 pub(crate) use read::Sheet;
-pub use read::{Earlier, parse, read, read_earlier, read_with_aliases};
+pub use read::{Earlier, parse, read, read_earlier, read_with_texts};
 pub(crate) use spelling::spellings;
-pub use spelling::{Aliases, as_shown};
+pub use spelling::{as_shown, of_text};
 pub(crate) use table::{is_workbook, push_line, sheets};
 pub use write::{Format, write, write_as_pict, write_keeping};

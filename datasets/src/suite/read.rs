@@ -6,22 +6,23 @@ use tway_algorithms::{Model, Suite};
 
 use super::header::{Header, check_header, line_at, locate};
 use super::rows::Rows;
-use super::{Aliases, table};
+use super::table;
 use crate::format::Format;
 use crate::names::{Names, only};
 use crate::pict::Syntax;
 use crate::rules::MAX_ERRORS;
 use crate::source::{name_of, quoted, read_bytes};
 use crate::{Diagnostic, Error, Source, acts};
+use tway_algorithms::classes::Texts;
 
 /// Reads delimited text, JSON, an xlsx workbook or an ACTS test set. `-` is standard input.
 pub fn read(path: &Path, model: &Model) -> Result<Suite, Error> {
     Ok(Sheet::read(path, model)?.suite)
 }
 
-/// Like [`read`], with each row's aliases.
-pub fn read_with_aliases(path: &Path, model: &Model) -> Result<(Suite, Vec<Aliases>), Error> {
-    Sheet::read(path, model).map(|sheet| (sheet.suite, sheet.aliases))
+/// Like [`read`], with each row's aliases and members of classes.
+pub fn read_with_texts(path: &Path, model: &Model) -> Result<(Suite, Vec<Texts>), Error> {
+    Sheet::read(path, model).map(|sheet| (sheet.suite, sheet.texts))
 }
 
 pub fn parse(source: Source, model: &Model) -> Result<Suite, Error> {
@@ -33,7 +34,7 @@ pub struct Earlier {
     pub suite: Suite,
     /// The rows that have a value which the model now lacks. That cell is free.
     pub outdated: Vec<usize>,
-    pub aliases: Vec<Aliases>,
+    pub texts: Vec<Texts>,
     pub warnings: Vec<String>,
 }
 
@@ -46,7 +47,7 @@ pub fn read_earlier(path: &Path, model: &Model, syntax: Syntax) -> Result<Earlie
             return Ok(Earlier {
                 suite: Suite::new(model.parameters.len()),
                 outdated: Vec::new(),
-                aliases: Vec::new(),
+                texts: Vec::new(),
                 warnings: source.warnings(&[missing]),
             });
         }
@@ -69,10 +70,10 @@ pub fn read_earlier(path: &Path, model: &Model, syntax: Syntax) -> Result<Earlie
     } else {
         check_header(&source, &header, &names).map_err(|diagnostic| source.error(diagnostic))?;
     }
-    let Rows { suite, aliases, outdated, mut unknown, .. } =
+    let Rows { suite, texts, outdated, mut unknown, .. } =
         header.rows(&source, &names).map_err(|diagnostic| source.error(diagnostic))?;
     doubts.append(&mut unknown);
-    Ok(Earlier { suite, aliases, outdated, warnings: source.warnings(&doubts) })
+    Ok(Earlier { suite, texts, outdated, warnings: source.warnings(&doubts) })
 }
 
 /// The file, or the one sheet of a workbook that has the model's parameters.
@@ -106,7 +107,7 @@ pub(crate) struct Sheet {
     /// Each other column's heading and cells.
     pub others: Vec<(String, Vec<String>)>,
     pub source: Source,
-    aliases: Vec<Aliases>,
+    pub texts: Vec<Texts>,
     /// Where each row starts in the source.
     starts: Vec<usize>,
 }
@@ -134,8 +135,8 @@ impl Sheet {
             let mut rows = header.rows(&source, names)?;
             if rows.unknown.is_empty() { Ok(rows) } else { Err(rows.unknown.remove(0)) }
         };
-        let Rows { suite, aliases, others, starts, .. } = read().map_err(|diagnostic| source.error(diagnostic))?;
-        Ok(Self { suite, aliases, others, source, starts })
+        let Rows { suite, texts, others, starts, .. } = read().map_err(|diagnostic| source.error(diagnostic))?;
+        Ok(Self { suite, texts, others, source, starts })
     }
 
     /// An error that points at a row.

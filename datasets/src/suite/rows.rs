@@ -1,17 +1,17 @@
 //! The rows below a suite's header, as the numbers of values.
 
 use csv::StringRecord;
-use tway_algorithms::{FREE, Suite};
+use tway_algorithms::{FREE, Parameter, Suite, Value};
 
-use super::Aliases;
 use super::header::{Dialect, Header, locate, start_of};
 use crate::names::{Names, number, only};
 use crate::rules::MAX_ERRORS;
 use crate::{Diagnostic, Source};
+use tway_algorithms::classes::{Class, Texts};
 
 pub(super) struct Rows {
     pub suite: Suite,
-    pub aliases: Vec<Aliases>,
+    pub texts: Vec<Texts>,
     pub others: Vec<(String, Vec<String>)>,
     pub starts: Vec<usize>,
     /// The rows with a value that the model lacks, and the first few such values.
@@ -24,7 +24,9 @@ impl Header {
     pub fn rows(&self, source: &Source, names: &Names) -> Result<Rows, Diagnostic> {
         let faults = |rows: &Result<Rows, _>| rows.as_ref().map_or(usize::MAX, |rows| rows.outdated.len());
         let plain = parse_rows(source, self, self.dialect, names);
-        if self.dialect.quoting || faults(&plain) == 0 {
+        // Any text is of some class, so a wrong reading of one shows no fault.
+        let is_text = |parameter: &Parameter| matches!(parameter.values[0].class.as_deref(), Some(Class::Text { .. }));
+        if self.dialect.quoting || faults(&plain) == 0 && !names.parameters.iter().any(is_text) {
             return plain;
         }
         let quoted = parse_rows(source, self, Dialect { quoting: true, ..self.dialect }, names);
@@ -33,7 +35,7 @@ impl Header {
 }
 
 fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names) -> Result<Rows, Diagnostic> {
-    let (width, mut cells, mut aliases) = (names.parameters.len(), Vec::new(), Vec::new());
+    let (width, mut cells, mut texts) = (names.parameters.len(), Vec::new(), Vec::new());
     let needed = header.columns.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
     let other_fields: Vec<usize> = (0..header.columns.len()).filter(|&field| header.columns[field].is_none()).collect();
     let mut others: Vec<_> =
@@ -46,13 +48,13 @@ fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names)
         }
         let row = cells.len();
         cells.resize(row + width, FREE);
-        let (mut unknown, mut named) = (None, Aliases::new());
+        let (mut unknown, mut named) = (None, Texts::new());
         for (field, (text, column)) in record.iter().zip(&header.columns).enumerate() {
             let Some(column) = *column else { continue };
             match value(names, column, text) {
-                Some(value) => {
+                Some((value, own)) => {
                     cells[row + column] = value;
-                    named.extend(alias(names, column, value, text).map(|alias| (column, alias)));
+                    named.extend(own.map(|own| (column, own)));
                 }
                 None => unknown = unknown.or(Some((field, column))),
             }
@@ -73,24 +75,50 @@ fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names)
                 strays.push(Diagnostic::new(locate(source, &record, Some(field)), message).help(help));
             }
             outdated.extend(unknown.map(|_| starts.len()));
-            aliases.push(named);
+            texts.push(named);
             starts.push(start_of(&record));
-            for ((_, texts), &field) in others.iter_mut().zip(&other_fields) {
-                texts.push(record.get(field).unwrap_or_default().trim().to_owned());
+            for ((_, column), &field) in others.iter_mut().zip(&other_fields) {
+                column.push(record.get(field).unwrap_or_default().trim().to_owned());
             }
         }
     }
-    Ok(Rows { suite: Suite::from_cells(width, cells), aliases, others, starts, outdated, unknown: strays })
+    Ok(Rows { suite: Suite::from_cells(width, cells), texts, others, starts, outdated, unknown: strays })
 }
 
-/// Which of a value's names a cell has, if the value has several.
-fn alias(names: &Names, column: usize, value: u16, text: &str) -> Option<usize> {
-    let value = names.parameters[column].values.get(usize::from(value)).filter(|value| !value.aliases.is_empty())?;
-    let text = names.syntax.fold(text.trim().trim_start_matches(names.syntax.negative));
-    std::iter::once(&value.name).chain(&value.aliases).position(|name| names.syntax.fold(name) == text)
+/// A cell's value, and its own text if that is an alias or a member of a class.
+fn value(names: &Names, column: usize, text: &str) -> Option<(u16, Option<String>)> {
+    let values = &names.parameters[column].values;
+    if values[0].class.is_some() {
+        let bare = text.strip_prefix(names.syntax.negative).unwrap_or(text);
+        // A decimal comma before three digits may be for thousands.
+        let pointed =
+            bare.split_once(',').filter(|parts| parts.1.len() != 3).map(|(whole, rest)| format!("{whole}.{rest}"));
+        let member = |(number, value): (u16, &Value)| {
+            let text = pointed.as_deref().filter(|_| value.span().is_some()).unwrap_or(if value.is_negative {
+                bare
+            } else {
+                text
+            });
+            Some((number, Some(value.class.as_ref()?.member(text)?)))
+        };
+        let is_name = text == "*"
+            || names
+                .spellings(column)
+                .find(text)
+                .is_some_and(|value| values[value].span().is_none() && !text.trim().is_empty());
+        if let Some(found) = (0..).zip(values).find_map(member).filter(|_| !is_name) {
+            return Some(found);
+        }
+    }
+    let found = named_value(names, column, text)?;
+    let alias = values.get(usize::from(found)).filter(|value| !value.aliases.is_empty()).and_then(|value| {
+        let text = names.syntax.fold(text.trim().trim_start_matches(names.syntax.negative));
+        std::iter::once(&value.name).chain(&value.aliases).find(|name| names.syntax.fold(name) == text)
+    });
+    Some((found, alias.cloned()))
 }
 
-fn value(names: &Names, column: usize, text: &str) -> Option<u16> {
+fn named_value(names: &Names, column: usize, text: &str) -> Option<u16> {
     let values = &names.parameters[column].values;
     // Most parameters have a few short values, and comparing them beats hashing.
     if let Some(value) = values.iter().take(8).position(|value| value.name == text && !value.is_negative) {

@@ -7,8 +7,9 @@ use std::path::Path;
 use rust_xlsxwriter::{Workbook, XlsxError};
 use tway_algorithms::{Model, Suite};
 
-use super::spelling::{Aliases, spelled};
+use super::spelling::spelled;
 use crate::pict::{Options, Syntax};
+use tway_algorithms::classes::Texts;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -35,15 +36,15 @@ pub fn write(out: &mut dyn Write, model: &Model, suite: &Suite, format: Format) 
     write_keeping(out, model, suite, &[], format)
 }
 
-/// The first rows keep the aliases that they were read with.
+/// The first rows have these aliases and members of classes.
 pub fn write_keeping(
     out: &mut dyn Write,
     model: &Model,
     suite: &Suite,
-    aliases: &[Aliases],
+    texts: &[Texts],
     format: Format,
 ) -> io::Result<()> {
-    let (model, suite) = spelled(model, suite, aliases, Syntax::default().negative).map_err(io::Error::other)?;
+    let (model, suite) = spelled(model, suite, texts, Syntax::default().negative).map_err(io::Error::other)?;
     write_spelled(out, &model, &suite, format)
 }
 
@@ -62,18 +63,17 @@ fn write_spelled(out: &mut dyn Write, model: &Model, suite: &Suite, format: Form
     match format {
         // Like PICT, tab-separated output takes quotes literally, unless some name has to be quoted.
         Format::Tsv if !has_breaks(model) => delimited(out, model, suite, '\t', &[]),
-        Format::Tsv => delimited(out, model, suite, '\t', &['\t', '\n', '"']),
-        Format::Csv => delimited(out, model, suite, ',', &[',', '\n', '"']),
+        Format::Tsv => delimited(out, model, suite, '\t', &['\t', '\n', '\r', '"']),
+        Format::Csv => delimited(out, model, suite, ',', &[',', '\n', '\r', '"']),
         Format::Json => json(out, model, suite, ["\n  {", ", ", "}"], |key, value| format!("{key}: {value}")),
         Format::Xlsx => out.write_all(&workbook(model, suite).map_err(io::Error::other)?),
     }
 }
 
 fn has_breaks(model: &Model) -> bool {
-    model
-        .parameters
-        .iter()
-        .any(|one| one.name.contains(['\t', '\n']) || one.values.iter().any(|value| value.name.contains(['\t', '\n'])))
+    model.parameters.iter().any(|one| {
+        one.name.contains(['\t', '\n', '\r']) || one.values.iter().any(|value| value.name.contains(['\t', '\n', '\r']))
+    })
 }
 
 /// Spells each cell once, then copies the spellings row by row.

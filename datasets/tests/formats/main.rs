@@ -2,10 +2,12 @@
 
 mod arithmetic;
 mod conversions;
+mod decisions;
 mod numbered;
 mod others;
 mod pict;
 mod suites;
+mod toml_models;
 
 use tway_algorithms::space;
 use tway_datasets::{Error, LoadedModel, Source, parse_model};

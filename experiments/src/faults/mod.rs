@@ -1,6 +1,7 @@
 //! Fault models: where faults come from, what is known of each, and which of them a suite finds.
 
 mod facts;
+mod inside;
 mod mutants;
 mod options;
 mod profile;
@@ -12,12 +13,14 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use facts::{Facts, Strength};
+use inside::Inside;
 pub use options::{FaultOptions, Unrecorded};
 pub use profile::Profile;
 use rayon::prelude::*;
 use recorded::Recorded;
 pub use score::{Score, Scorer};
 use seeded::Seeding;
+use tway_algorithms::classes::Texts;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::seed::Rng;
 use tway_algorithms::{Condition, Model, Suite, space};
@@ -43,6 +46,8 @@ pub struct Testbed {
     /// Faults with the same condition as an earlier one. Real faults can be so, and so can a mistake in a list.
     pub lookalikes: Vec<String>,
     origin: Origin,
+    /// Where some fault lies inside a class, the model that the faults are about.
+    inside: Option<Arc<Inside>>,
     masking: bool,
     trigger: f64,
 }
@@ -60,6 +65,7 @@ pub struct FaultSet {
     /// The share of the valid rows that trigger each, if all are known exactly.
     pub rates: Option<Vec<f64>>,
     scorer: Scorer,
+    inside: Option<Arc<Inside>>,
 }
 
 /// A suite's score on the faults of one strength.
@@ -81,7 +87,13 @@ impl FaultSet {
 
     /// The suite's rows must be whole and valid. `rng` decides which flaky faults show.
     pub fn score(&self, suite: &Suite, rng: &mut Rng) -> Score {
-        self.scorer.score(suite, rng)
+        self.score_members(suite, &[], rng)
+    }
+
+    /// The same for rows with a member for each of their classes, on which some faults depend.
+    pub fn score_members(&self, suite: &Suite, texts: &[Texts], rng: &mut Rng) -> Score {
+        let located = self.inside.as_ref().map(|inside| inside.refinement.locate(suite, texts));
+        self.scorer.score(located.as_ref().unwrap_or(suite), rng)
     }
 
     /// The score by fault strength. `with_repeats` asks for the expectation of as many uniform rows, drawn so.
@@ -138,12 +150,17 @@ impl Testbed {
             confined_to: None,
             lookalikes: Vec::new(),
             origin: Origin::Seeded(Seeding::default()),
+            inside: options.slices.map(|slices| Inside::slices(&loaded.model, slices)).transpose()?.map(Arc::new),
             masking: options.masking,
             trigger: options.trigger_probability.unwrap_or(1.0),
         };
         let model = &loaded.model;
         if let Some(path) = &options.file {
-            let faults = tway_datasets::faults::parse(&Source::read(&base.join(path))?, model)?;
+            let source = Source::read(&base.join(path))?;
+            if model.has_classes() {
+                testbed.inside = Inside::new(model, tway_datasets::faults::cuts(&source, model)?)?.map(Arc::new);
+            }
+            let faults = tway_datasets::faults::parse(&source, testbed.faulty().0)?;
             let mut seen = std::collections::HashSet::new();
             testbed.lookalikes = faults
                 .iter()
@@ -199,7 +216,20 @@ impl Testbed {
 
     /// Whether the same suite can score differently in another repeat.
     pub fn varies(&self) -> bool {
-        matches!(self.origin, Origin::Seeded(_)) || self.trigger < 1.0
+        matches!(self.origin, Origin::Seeded(_)) || self.trigger < 1.0 || self.inside.is_some()
+    }
+
+    /// The model in which the faults' conditions are stated.
+    fn faulty(&self) -> (&Model, &Constraints) {
+        self.inside
+            .as_ref()
+            .map_or((&self.model, &self.constraints), |inside| (&inside.refinement.model, &inside.constraints))
+    }
+
+    fn seed(&self, seeding: &Seeding, rng: &mut Rng) -> Result<Vec<seeded::Seeded>, Error> {
+        let mut faults = seeding.draw(&self.model, &self.constraints, rng)?;
+        self.inside.iter().for_each(|inside| faults.iter_mut().for_each(|fault| fault.hide(&inside.refinement, rng)));
+        Ok(faults)
     }
 
     /// Whether each fault is one uniformly drawn tuple, found exactly when it is covered.
@@ -221,10 +251,9 @@ impl Testbed {
     pub fn facts(&self, rng: &mut Rng) -> Result<Vec<Facts>, Error> {
         match &self.origin {
             Origin::Fixed(facts, _) => Ok(facts.clone()),
-            Origin::Seeded(seeding) => {
-                let faults = seeding.draw(&self.model, &self.constraints, rng)?;
-                self.examine(&faults.iter().map(|fault| fault.named(&self.model)).collect::<Vec<_>>())
-            }
+            Origin::Seeded(seeding) => self.examine(
+                &self.seed(seeding, rng)?.iter().map(|fault| fault.named(self.faulty().0)).collect::<Vec<_>>(),
+            ),
         }
     }
 
@@ -234,13 +263,18 @@ impl Testbed {
             Origin::Fixed(_, set) => return Ok(set.clone()),
             Origin::Seeded(seeding) => seeding,
         };
-        let faults = seeding.draw(&self.model, &self.constraints, rng)?;
+        let faults = self.seed(seeding, rng)?;
         let strengths = faults.iter().map(|fault| Some(fault.strength())).collect();
         self.set_of(faults.iter().map(seeded::Seeded::condition).collect(), strengths).map(Arc::new)
     }
 
     fn examine(&self, faults: &[NamedFault]) -> Result<Vec<Facts>, Error> {
-        faults.par_iter().map(|fault| facts::of_condition(&self.model, &self.constraints, fault)).collect()
+        let (model, constraints) = self.faulty();
+        // The parts of a class are of unequal sizes, so counting the finer model's rows would give a wrong rate.
+        let counted = |facts: Facts| {
+            if self.inside.is_some() { Facts { failing_rows: None, rate: None, ..facts } } else { facts }
+        };
+        faults.par_iter().map(|fault| facts::of_condition(model, constraints, fault).map(counted)).collect()
     }
 
     fn set_of(&self, mut conditions: Vec<Condition>, strengths: Vec<Option<usize>>) -> Result<FaultSet, Error> {
@@ -253,12 +287,16 @@ impl Testbed {
             };
             conditions = (0..conditions.len()).map(unmasked).collect();
         }
-        let rates = conditions.iter().map(|when| facts::failure_rate(&self.model, &self.constraints, when).transpose());
+        let rate = |when| {
+            self.inside.is_none().then(|| facts::failure_rate(&self.model, &self.constraints, when).transpose())?
+        };
+        let rates = conditions.iter().map(rate);
         let rates = rates.collect::<Option<Result<Vec<f64>, Error>>>().transpose()?;
         Ok(FaultSet {
             strengths,
             rates,
-            scorer: Scorer::of_conditions(self.constraints.domains(), &conditions, self.trigger),
+            scorer: Scorer::of_conditions(self.faulty().1.domains(), &conditions, self.trigger),
+            inside: self.inside.clone(),
         })
     }
 
@@ -301,6 +339,7 @@ impl Testbed {
             strengths: facts.iter().map(|facts| facts.strength.and_then(Strength::exact)).collect(),
             rates: facts.iter().map(|facts| facts.rate).collect(),
             scorer: Scorer::of_table(recorded, self.trigger),
+            inside: None,
         };
         self.origin = Origin::Fixed(facts, Arc::new(set));
         Ok(())

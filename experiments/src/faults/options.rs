@@ -63,6 +63,9 @@ pub struct FaultOptions {
     /// Seed all faults on this many parameters, drawn at random
     #[arg(long, value_name = "N")]
     pub cluster: Option<usize>,
+    /// Hide each seeded fault in one of this many equal slices of each of its classes of numbers
+    #[arg(long, value_name = "N")]
+    pub slices: Option<u16>,
     /// The chance that a row that meets a fault's condition shows it [default: 1]
     #[arg(long, value_name = "P")]
     pub trigger_probability: Option<f64>,
@@ -109,6 +112,8 @@ impl FaultOptions {
             "`count`, `triggers` and `cluster` go with seeded faults: give a profile, strengths or a failure rate"
         } else if self.triggers.is_some() && self.failure_rate.is_some() {
             "`triggers` does not go with `failure_rate`, which takes as many tuples as it needs"
+        } else if self.slices.is_some() && (!self.is_seeded() || self.failure_rate.is_some()) {
+            "`slices` goes with a profile or strengths"
         } else if self.detects.is_some() && self.outcomes.is_none() {
             "`detects` goes with `outcomes`"
         } else if !is_share(self.failure_rate) || !is_share(self.trigger_probability) {

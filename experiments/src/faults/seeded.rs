@@ -1,6 +1,8 @@
 //! Seeded faults. Each is an independent draw, so two may coincide.
 
+use rand::RngExt;
 use rand::seq::SliceRandom;
+use tway_algorithms::classes::Refinement;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::seed::Rng;
 use tway_algorithms::space::{self, Sampler, TupleSampler};
@@ -32,6 +34,11 @@ impl Seeded {
         }
     }
 
+    /// In the finer model, with each class narrowed to one of its parts.
+    pub fn hide(&mut self, refinement: &Refinement, rng: &mut Rng) {
+        self.0.iter_mut().flatten().for_each(|cell| cell.value = rng.random_range(refinement.parts(*cell)));
+    }
+
     pub fn named(&self, model: &Model) -> NamedFault {
         let cell = |cell: &Cell| {
             let parameter = &model.parameters[cell.column];
@@ -50,6 +57,7 @@ pub(super) struct Seeding {
     failure_rate: f64,
     count: usize,
     triggers: usize,
+    slices: Option<u16>,
     /// The faults of a repeat lie on this many of the `columns` parameters.
     cluster: usize,
     columns: usize,
@@ -68,13 +76,14 @@ impl Seeding {
             failure_rate: options.failure_rate.unwrap_or(0.0),
             count: options.count.unwrap_or(DEFAULT_COUNT),
             triggers: options.triggers.unwrap_or(1),
+            slices: options.slices,
             cluster: options.cluster.unwrap_or(columns).min(columns),
             columns,
         })
     }
 
     pub fn is_of_single_tuples(&self) -> bool {
-        self.profile.is_some() && self.triggers == 1
+        self.profile.is_some() && self.triggers == 1 && self.slices.is_none()
     }
 
     pub fn describe(&self) -> Vec<String> {
@@ -92,7 +101,10 @@ impl Seeding {
                 "A fault is {tuples} drawn uniformly from the feasible ones, by the profile “{}”.",
                 profile.name
             ));
-            sentences.push("A t-way suite covers every such fault of strength t or less by construction.".into());
+            sentences.push(match self.slices {
+                Some(slices) => format!("In each class of numbers, it shows only in one of {slices} equal slices."),
+                None => "A t-way suite covers every such fault of strength t or less by construction.".into(),
+            });
             if profile.shares.len() > self.cluster {
                 let most = self.cluster;
                 sentences.push(format!(

@@ -32,7 +32,8 @@ pub const MAX_OUTPUT_BYTES: u64 = tway_datasets::MAX_FILE_BYTES;
 pub struct Job {
     /// The program, and then its arguments.
     pub command: Vec<OsString>,
-    pub environment: Vec<(OsString, OsString)>,
+    /// Variables to set, or to remove.
+    pub environment: Vec<(OsString, Option<OsString>)>,
     /// The working folder, if it is not ours.
     pub folder: Option<OsString>,
     /// By the clock.

@@ -79,7 +79,13 @@ impl Watch {
 
     fn run(&mut self, job: &Job) -> io::Result<Usage> {
         let mut command = Command::new(&job.command[0]);
-        command.args(&job.command[1..]).envs(job.environment.iter().cloned()).stdin(Stdio::null());
+        command.args(&job.command[1..]).stdin(Stdio::null());
+        for (name, value) in &job.environment {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
         command.stdout(File::create(self.scratch.join(Supervisor::OUTPUT))?);
         command.stderr(File::create(self.scratch.join(Supervisor::ERRORS))?);
         job.folder.iter().for_each(|folder| _ = command.current_dir(folder));

@@ -8,7 +8,7 @@ use std::fs::{File, TryLockError};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use tway_algorithms::Suite;
+use tway_algorithms::Cell;
 use tway_datasets::output::{UNFINISHED, write_file};
 use tway_datasets::suite::{self, Format};
 
@@ -151,13 +151,19 @@ impl Folder {
         let lacking: Vec<&Stored> = runs.iter().filter(|stored| !stored.unrecorded.is_empty()).collect();
         for own in lacking.chunk_by(|a, b| a.run.model == b.run.model) {
             let number = manifest.models.iter().take_while(|model| model.name != own[0].run.model).count() + 1;
-            let mut rows = BTreeSet::new();
-            let names = self.contents.names_of(own[0]).ok_or_else(|| trouble(&self.path, "its journal is damaged"))?;
+            let (mut header, mut rows) = (Vec::new(), BTreeSet::new());
             for stored in own {
+                let names =
+                    self.contents.names_of(stored).ok_or_else(|| trouble(&self.path, "its journal is damaged"))?;
                 let suite = stored.shown_suite(&names).expect("its rows were scored");
-                rows.extend(stored.unrecorded.iter().map(|&row| suite.row(row).to_vec()));
+                let texts = |&row: &usize| {
+                    Cell::of(suite.row(row)).map(|cell| names.value(cell).name.clone()).collect::<Vec<_>>()
+                };
+                rows.extend(stored.unrecorded.iter().map(texts));
+                header = names.parameters.into_iter().map(|parameter| parameter.name).collect();
             }
-            let (path, rows) = (format!("rows-to-run-{number}.tsv"), Suite::from_rows(names.parameters.len(), rows));
+            let (path, (names, rows)) =
+                (format!("rows-to-run-{number}.tsv"), suite::of_text(&header, &Vec::from_iter(rows))?);
             write_file(&self.path.join(path), |out| suite::write(out, &names, &rows, Format::Tsv))?;
         }
         Ok(())

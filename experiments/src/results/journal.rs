@@ -48,6 +48,11 @@ pub(crate) struct Names {
 }
 
 impl Names {
+    pub fn of(shown: &Model) -> Vec<(String, Vec<String>)> {
+        let values = |parameter: &Parameter| parameter.values.iter().map(|value| value.name.clone()).collect();
+        shown.parameters.iter().map(|parameter| (parameter.name.clone(), values(parameter))).collect()
+    }
+
     fn model(&self) -> Model {
         let parameter = |(name, values): &(String, Vec<String>)| {
             Parameter::new(name.clone(), values.iter().cloned().map(Value::named).collect())
@@ -76,7 +81,11 @@ impl Contents {
     }
 
     pub(super) fn names_of(&self, stored: &Stored) -> Option<Model> {
-        self.names.iter().find(|names| names.key == stored.names).map(Names::model)
+        let mut model = self.names.iter().find(|names| names.key == stored.names)?.model();
+        for (parameter, members) in model.parameters.iter_mut().zip(&stored.members) {
+            parameter.values.extend(members.iter().cloned().map(Value::named));
+        }
+        Some(model)
     }
 
     pub(super) fn parse(mut bytes: &[u8]) -> io::Result<Self> {

@@ -32,6 +32,8 @@ pub(crate) struct Stored {
     pub suite: Option<Packed>,
     /// In the values of its names, where those differ: with aliases, negative values or results.
     pub shown: Option<Packed>,
+    /// For each column, the members of classes that it shows, which are numbered on from its names.
+    pub members: Vec<Vec<String>>,
     /// What an outside tool gave as its suite, and the end of any process's error output.
     pub printed: Deflated,
     pub errors: Deflated,
@@ -64,7 +66,7 @@ impl Stored {
     pub fn for_tables(mut self) -> Self {
         (self.made_by, self.printed, self.errors) = Default::default();
         if self.unrecorded.is_empty() {
-            (self.suite, self.shown) = (None, None);
+            (self.suite, self.shown, self.members) = Default::default();
         }
         self
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use toml::Spanned;
+use tway_algorithms::classes::Choice;
 use tway_algorithms::generators::{Algorithm, Kind, REGISTRY, Settings};
 use tway_datasets::public::PUBLISHED;
 use tway_datasets::{Diagnostic, nearest};
@@ -26,6 +27,8 @@ pub struct Contestant {
     pub timeout: Option<Duration>,
     /// In place of the command line's limit.
     pub memory: Option<u64>,
+    /// How its suites get members of classes.
+    pub members: Choice,
 }
 
 #[derive(Clone)]
@@ -93,6 +96,8 @@ pub(super) struct WireAlgorithm {
     time_s: Option<Seconds>,
     timeout_s: Option<Seconds>,
     memory: Option<Bytes>,
+    #[serde(default)]
+    members: Choice,
     candidates: Option<std::num::NonZeroU16>,
 }
 
@@ -204,6 +209,14 @@ impl Roster<'_> {
             return Err(Diagnostic::new(name.span(), message).help("make `timeout_s` the longer, or leave it out"));
         }
         let memory = own.memory.or(self.limits.memory).map(|bytes| bytes.0);
-        Ok(Contestant { name: as_spreadsheet_text(name.get_ref()), kind, method, settings, timeout, memory })
+        Ok(Contestant {
+            name: as_spreadsheet_text(name.get_ref()),
+            kind,
+            method,
+            settings,
+            timeout,
+            memory,
+            members: own.members,
+        })
     }
 }

@@ -24,6 +24,7 @@ pub const BUNDLED: &[(&str, &str)] = bundled!(
     "pairwise-vs-random",
     "compare-algorithms",
     "reseeded-pairwise",
+    "fixed-vs-redrawn",
     "schroeder2004",
     "wu2020",
     "jhipster",

@@ -27,6 +27,7 @@ impl Trial<'_> {
         if run.status != Status::Ok {
             let (rows, missing) = (suite.len(), coverage.tuples - coverage.covered);
             run.recipe += &match coverage.invalid_rows[..] {
+                [] if missing == 0 => format!("; its {rows} row(s) leave {} rule(s) unfired", coverage.unfired.len()),
                 [] => format!("; its {rows} row(s) miss {missing} of {} tuples", coverage.tuples),
                 [first, ..] => format!(
                     "; {} of its {rows} row(s) break the rules, first row {}",
@@ -60,7 +61,7 @@ impl Trial<'_> {
     /// `None` if the suite has rows whose outcome is unknown.
     fn detect(&self, suite: &Suite, faults: &FaultSet, stored: &mut Stored) -> Option<Score> {
         let run = &mut stored.run;
-        let score = faults.score(suite, &mut Testbed::stream(run.seed));
+        let score = faults.score_members(suite, &self.members(suite, run.seed), &mut Testbed::stream(run.seed));
         run.faults = Some(faults.len() as u64);
         if !score.unrecorded.is_empty() {
             stored.unrecorded = score.unrecorded;

@@ -51,7 +51,7 @@ impl Entrant {
             }
             Method::Published => (None, 0),
         };
-        let key = key(&(program, study.prioritize && contestant.kind != Kind::Sampling));
+        let key = key(&(program, contestant.members, study.prioritize && contestant.kind != Kind::Sampling));
         Ok(Self { contestant: Contestant { settings, ..contestant.clone() }, installation, key })
     }
 

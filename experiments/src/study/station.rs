@@ -5,6 +5,7 @@ use std::io;
 use super::attempt::{Attempt, Failure, Made};
 use crate::process::{Cores, Ending, Job, Supervisor, tail};
 use crate::results::Status;
+use crate::words::excerpt;
 
 /// How much is kept of the end of an error output, or of an output that is no suite.
 pub(super) const KEPT_BYTES: u64 = 64 << 10;
@@ -12,11 +13,6 @@ pub(super) const KEPT_BYTES: u64 = 64 << 10;
 pub(super) struct Station<'a> {
     cores: &'a Cores,
     supervisor: Option<Supervisor>,
-}
-
-/// A tool's own words, fit for one cell of a table.
-pub(super) fn excerpt(line: &str) -> String {
-    line.trim().chars().take(200).map(|character| if character.is_control() { ' ' } else { character }).collect()
 }
 
 impl<'a> Station<'a> {

@@ -24,6 +24,7 @@ pub(super) struct Subject {
     has_own_faults: bool,
     best_known: Vec<BestKnownRecord>,
     pub domains: Vec<usize>,
+    pub has_classes: bool,
     pub names: Names,
     /// Hashes of the model that contestants see, and of its faults.
     pub model_key: u64,
@@ -47,11 +48,8 @@ impl Subject {
         }
         let model = testbed.as_ref().map_or(&loaded.model, |testbed| &testbed.model);
         let none = Suite::new(model.parameters.len());
-        let shown = as_shown(model, &none)?.0;
-        let parameters = shown.parameters.iter();
-        let parameters: Vec<(String, Vec<String>)> = parameters
-            .map(|one| (one.name.clone(), one.values.iter().map(|value| value.name.clone()).collect()))
-            .collect();
+        let shown = as_shown(model, &none, &[])?.0;
+        let parameters = Names::of(&shown);
         let names = Names { key: key(&parameters), parameters };
         let published = loaded.subject.iter().flat_map(|subject| &subject.published).flat_map(|one| &one.suites);
         let published: Vec<_> = published.map(|suite| suite.view().to_slice()).collect();
@@ -59,6 +57,7 @@ impl Subject {
             model_key: key(&(fingerprint(model), fingerprint(model.as_written()), names.key, published)),
             faults_key: faults_key(&loaded, options, &study.base)?,
             domains: model.domains(),
+            has_classes: model.has_classes(),
             names,
             best_known: known,
             label,

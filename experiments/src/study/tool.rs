@@ -13,9 +13,10 @@ use tway_datasets::exchange::{Handout, ModelFormat};
 
 use super::attempt::{Attempt, Failure, Made};
 use super::external::{External, Installation, PLACEHOLDERS};
-use super::station::{KEPT_BYTES, Station, excerpt};
+use super::station::{KEPT_BYTES, Station};
 use crate::process::{Job, Supervisor};
 use crate::results::Status;
+use crate::words::excerpt;
 
 pub(super) struct Call<'a> {
     pub tool: &'a External,
@@ -33,6 +34,9 @@ impl Call<'_> {
         let unsupported = |why| Ok(Err((Status::Unsupported, why)).into());
         if let Some(duty) = model.special_duty().filter(|_| tool.is_plain_only) {
             return unsupported(format!("this preset cannot ask for {duty}"));
+        }
+        if self.duties.needs_rows_for_cases() {
+            return unsupported("no format can ask for rows that fire this model's rules".into());
         }
         let order = tool.shuffle.then(|| Renumbering::random(&model.domains(), &mut seed::rng(settings.seed)));
         let shown = order.as_ref().map_or_else(|| Model { results: None, ..model.clone() }, |order| order.model(model));

@@ -14,11 +14,14 @@ use super::attempt::{self, Attempt, Failure, Made, failure};
 use super::contestant::Method;
 use super::keys::{identity, joined};
 use super::plan::{Entrant, Plan};
-use super::station::{Station, excerpt};
+use super::station::Station;
+use super::subject::Subject;
 use super::tool::Call;
 use crate::Error;
 use crate::faults::FaultSet;
-use crate::results::{Deflated, Packed, Run, Status, Stored, Tag, TracePoint};
+use crate::results::{Deflated, Names, Packed, Run, Status, Stored, Tag, TracePoint};
+use crate::words::excerpt;
+use tway_algorithms::classes::Texts;
 
 #[derive(Clone, Copy)]
 pub(super) struct Trial<'a> {
@@ -129,11 +132,22 @@ impl Trial<'_> {
             let settings = Settings { time: None, memory: settings.memory.max(self.plan.memory), ..settings.clone() };
             suite = suite.select(generators::prioritize(duties.as_one_problem(), &suite, &settings, &Unmonitored)?);
         }
-        if let (names, Cow::Owned(shown)) = as_shown(subject.model(), &suite)? {
+        if let (names, Cow::Owned(shown)) = as_shown(subject.model(), &suite, &self.members(&suite, settings.seed))? {
+            let all = Names::of(&names).into_iter().zip(&subject.names.parameters);
+            stored.members = all.map(|((_, mut own), known)| own.split_off(known.1.len())).collect();
             stored.shown = Some(Packed::new(&shown, &names.domains()));
         }
         stored.suite = Some(Packed::new(&suite, &subject.domains));
         Ok(suite)
+    }
+
+    pub(super) fn members(&self, suite: &Suite, seed: u64) -> Vec<Texts> {
+        let Subject { has_classes, .. } = self.arena.subject;
+        if *has_classes {
+            self.arena.subject.model().draw_members(suite, Vec::new(), self.entrant.contestant.members, seed)
+        } else {
+            Vec::new()
+        }
     }
 
     /// The same for all contestants and strengths of a repeat.

@@ -3,6 +3,7 @@
 
 mod advice;
 mod calibration;
+mod campaigns;
 mod faults;
 mod public_data;
 mod reference;

@@ -1,0 +1,119 @@
+//! Deterministic state machines, and the paths that test them.
+
+mod paths;
+mod postman;
+
+use std::collections::{HashSet, VecDeque};
+
+pub use paths::{Criterion, Step};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Machine {
+    pub states: Vec<String>,
+    pub events: Vec<Event>,
+    /// At most one for each state and event.
+    pub transitions: Vec<Transition>,
+    /// States and events that the table says are refused. Those that it leaves out are too, and are reported.
+    pub refused: Vec<(usize, usize)>,
+    pub entry: usize,
+    pub exits: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub name: String,
+    /// Its parameters, as ascending columns of a model.
+    pub columns: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Transition {
+    pub state: usize,
+    pub event: usize,
+    pub action: String,
+    pub next: usize,
+}
+
+/// For each state: the fewest steps from the entry, or to an exit, and the transition next to it on that way.
+type Routes = Vec<Option<(usize, Option<usize>)>>;
+
+impl Machine {
+    /// For each state, the transitions that leave it, or that arrive.
+    fn adjacent(&self, is_leaving: bool) -> Vec<Vec<usize>> {
+        let mut lists = vec![Vec::new(); self.states.len()];
+        self.transitions
+            .iter()
+            .enumerate()
+            .for_each(|(number, one)| lists[if is_leaving { one.state } else { one.next }].push(number));
+        lists
+    }
+
+    fn routes(&self, is_from_entry: bool) -> Routes {
+        let (mut routes, adjacent) = (vec![None; self.states.len()], self.adjacent(is_from_entry));
+        let mut queue = VecDeque::from_iter(
+            if is_from_entry { std::slice::from_ref(&self.entry) } else { &self.exits }
+                .iter()
+                .map(|&state| (state, 0, None)),
+        );
+        while let Some((state, steps, way)) = queue.pop_front() {
+            if routes[state].is_none() {
+                routes[state] = Some((steps, way));
+                let far = |one: &Transition| if is_from_entry { one.next } else { one.state };
+                queue.extend(
+                    adjacent[state].iter().map(|&number| (far(&self.transitions[number]), steps + 1, Some(number))),
+                );
+            }
+        }
+        routes
+    }
+
+    pub fn unreachable_states(&self) -> Vec<usize> {
+        self.routes(true).iter().enumerate().filter(|one| one.1.is_none()).map(|one| one.0).collect()
+    }
+
+    /// The states that can be reached and from which no exit can.
+    pub fn dead_ends(&self) -> Vec<usize> {
+        let [from, to] = [true, false].map(|is_from_entry| self.routes(is_from_entry));
+        (0..self.states.len()).filter(|&state| from[state].is_some() && to[state].is_none()).collect()
+    }
+
+    /// The transitions that lie on some path from the entry to an exit.
+    pub fn usable(&self) -> Vec<usize> {
+        let [from, to] = [true, false].map(|is_from_entry| self.routes(is_from_entry));
+        let is_usable = |one: &Transition| from[one.state].is_some() && to[one.next].is_some();
+        (0..self.transitions.len()).filter(|&number| is_usable(&self.transitions[number])).collect()
+    }
+
+    /// Each state and event that has no transition.
+    pub fn invalid(&self) -> Vec<(usize, usize)> {
+        let valid: HashSet<_> = self.transitions.iter().map(|one| (one.state, one.event)).collect();
+        let all = (0..self.states.len()).flat_map(|state| (0..self.events.len()).map(move |event| (state, event)));
+        all.filter(|entry| !valid.contains(entry)).collect()
+    }
+
+    /// Those of them that the table does not mention.
+    pub fn undefined(&self) -> Vec<(usize, usize)> {
+        let refused: HashSet<_> = self.refused.iter().collect();
+        self.invalid().into_iter().filter(|entry| !refused.contains(entry)).collect()
+    }
+
+    /// Each two usable transitions that can follow one another.
+    pub fn pairs(&self) -> Vec<[usize; 2]> {
+        let (usable, leaving) = (self.usable(), self.adjacent(true));
+        let all = usable
+            .iter()
+            .flat_map(|&first| leaving[self.transitions[first].next].iter().map(move |&second| [first, second]));
+        all.filter(|pair| usable.binary_search(&pair[1]).is_ok()).collect()
+    }
+
+    /// The fewest steps within which each transition, and each pair of them, lies on some path.
+    pub fn depth(&self) -> usize {
+        let [from, to] = [true, false].map(|is_from_entry| self.routes(is_from_entry));
+        let steps = |routes: &Routes, state: usize| routes[state].map_or(0, |route| route.0);
+        let around = |first: usize, last: usize| {
+            steps(&from, self.transitions[first].state) + steps(&to, self.transitions[last].next)
+        };
+        let singles = self.usable().into_iter().map(|only| around(only, only) + 1);
+        singles.chain(self.pairs().into_iter().map(|[first, second]| around(first, second) + 2)).max().unwrap_or(0)
+    }
+}

@@ -1,0 +1,86 @@
+//! Short paths from the entry to an exit. Transitions and pairs are Chow's 0-switch and 1-switch cover (IEEE TSE 4, 1978).
+
+use super::postman::{Arc, tour};
+use super::{Machine, Routes};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Criterion {
+    Transitions,
+    Pairs,
+    /// Each invalid event in each state. A path has only one, since it could hide a second.
+    Invalid,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Step {
+    Take(usize),
+    /// The machine should refuse the event, and stay in the state.
+    Refuse {
+        state: usize,
+        event: usize,
+    },
+}
+
+impl Machine {
+    /// Covers all that lies on some path to an exit. For transitions and pairs, each is taken at least as often as its
+    /// event has `variants`; and for transitions, no paths have fewer steps in all.
+    pub fn paths(&self, criterion: Criterion, variants: &[usize]) -> Vec<Vec<Step>> {
+        let (usable, passes) = (self.usable(), |number: usize| variants[self.transitions[number].event].max(1));
+        // A step outweighs any number of paths that the steps could be split into.
+        let step = 1 << 24;
+        let link = |from, to, passes| Arc { from, to, cost: 0, passes };
+        let mut arcs = Vec::new();
+        // The first arcs are the usable transitions, and `home` lies between paths.
+        let home = match criterion {
+            Criterion::Invalid => return self.invalid_paths(),
+            _ if usable.is_empty() => return Vec::new(),
+            Criterion::Transitions => {
+                let (home, ends) = (self.states.len(), usable.iter().map(|&number| &self.transitions[number]));
+                arcs.extend(ends.zip(&usable).map(|(one, &number)| Arc {
+                    from: one.state,
+                    to: one.next,
+                    cost: step,
+                    passes: passes(number),
+                }));
+                arcs.extend(self.exits.iter().map(|&exit| link(exit, home, 0)));
+                arcs.push(Arc { cost: 1, ..link(home, self.entry, 1) });
+                home
+            }
+            // Each transition is two nodes, before it and after it.
+            Criterion::Pairs => {
+                let home = 2 * self.transitions.len();
+                arcs.extend(
+                    usable.iter().map(|&number| Arc { cost: step, ..link(2 * number, 2 * number + 1, passes(number)) }),
+                );
+                arcs.extend(self.pairs().into_iter().map(|[first, second]| link(2 * first + 1, 2 * second, 1)));
+                for (number, one) in usable.iter().map(|&number| (number, &self.transitions[number])) {
+                    arcs.extend((one.state == self.entry).then_some(Arc { cost: 1, ..link(home, 2 * number, 1) }));
+                    arcs.extend(self.exits.contains(&one.next).then_some(link(2 * number + 1, home, 0)));
+                }
+                home
+            }
+        };
+        let walk = tour(home + 1, arcs.clone(), home);
+        let path =
+            |part: &[usize]| part.iter().filter_map(|&arc| Some(Step::Take(*usable.get(arc)?))).collect::<Vec<_>>();
+        let mut paths: Vec<_> =
+            walk.split(|&arc| arcs[arc].to == home).map(path).filter(|path| !path.is_empty()).collect();
+        paths.sort_by_key(Vec::len);
+        paths
+    }
+
+    fn invalid_paths(&self) -> Vec<Vec<Step>> {
+        let [from, to] = [true, false].map(|is_from_entry| self.routes(is_from_entry));
+        let follow = |routes: &Routes, state: usize, is_onward: bool| {
+            let far = |&number: &usize| {
+                routes[if is_onward { self.transitions[number].next } else { self.transitions[number].state }]?.1
+            };
+            Some(std::iter::successors(routes[state]?.1, far).map(Step::Take).collect::<Vec<_>>())
+        };
+        let path = |(state, event)| {
+            let (there, away) = (follow(&from, state, false)?, follow(&to, state, true)?);
+            Some(there.into_iter().rev().chain([Step::Refuse { state, event }]).chain(away).collect())
+        };
+        self.invalid().into_iter().filter_map(path).collect()
+    }
+}

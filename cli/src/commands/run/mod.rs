@@ -1,0 +1,207 @@
+//! `tway run`.
+
+mod summary;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+use signal_hook::consts::TERM_SIGNALS;
+use tway_algorithms::constraints::Constraints;
+use tway_algorithms::coverage::Checker;
+use tway_algorithms::generators::{Algorithm, Kind, Settings};
+use tway_algorithms::{Model, Problem, seed};
+use tway_datasets::output::write_file;
+use tway_datasets::suite::{self, Format};
+use tway_experiments::execution::{self, Campaign, Invocation, Log, OutcomeTable, Program, Record, Row, junit};
+
+use crate::common::{Outcome, Shared, answer, positive, row_numbers, say, spare_inputs};
+use crate::search::algorithm_parser;
+
+/// Each seed already gives other rows, so little is spent on steering away from earlier ones.
+const NOVELTY_EFFORT: u64 = 20;
+
+#[derive(Args)]
+#[command(
+    after_help = "In COMMAND, {Name} stands for a value, and {Name?} leaves the argument out if the value is empty. Each value is\n\
+                        also in the variable TWAY_NAME. There is no shell. Exits with 1 if a row fails or is flaky.\n\n\
+                        Examples:\n  tway run model.pict -- ./test.sh {Browser} --size={Size}\n  \
+                        tway run model.toml --campaign --junit junit.xml --outcomes outcomes.tsv -- ./test.sh"
+)]
+pub struct Run {
+    /// A file, a catalogue name, a public model, or a shape such as "3^4 2^5"
+    model: String,
+    /// The strength of the first suite [default: 2]
+    #[arg(short = 't', long, value_name = "N")]
+    strength: Option<usize>,
+    /// Run fresh suites until one shows no new failure, and then do the same at each higher strength
+    #[arg(long)]
+    campaign: bool,
+    /// The campaign's last strength
+    #[arg(long, value_name = "N", default_value_t = 3, requires = "campaign")]
+    up_to: usize,
+    /// Run at most this many different rows [default: the first suite and 10,000 more]
+    #[arg(long, value_name = "ROWS")]
+    budget: Option<std::num::NonZeroUsize>,
+    /// Run this suite first, in place of a generated one
+    #[arg(long, value_name = "SUITE")]
+    suite: Option<PathBuf>,
+    /// Run no further rows to find the causes of failures
+    #[arg(long, conflicts_with = "campaign")]
+    no_isolate: bool,
+    /// Run a failing row again up to this often. If it then passes, it is flaky
+    #[arg(long, value_name = "N", default_value_t = 2)]
+    retries: u8,
+    /// A row fails if it takes longer
+    #[arg(long, value_name = "SECONDS", default_value_t = 60.0, value_parser = positive)]
+    timeout: f64,
+    /// Rows to run at once [default: the number of cores]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    jobs: Option<u16>,
+    /// Set a further variable, as in LC_ALL={Locale}. May be given several times
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    env: Vec<(String, String)>,
+    /// Each seed gives other rows
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    seed: u64,
+    /// The generator
+    #[arg(short, long, default_value = "auto", value_name = "NAME", value_parser = algorithm_parser(|algorithm| algorithm.kind == Kind::Covering))]
+    algorithm: Algorithm,
+    /// Write the table of outcomes to this TSV or CSV file, each row as it ends
+    #[arg(short = 'o', long, value_name = "FILE")]
+    outcomes: Option<PathBuf>,
+    /// Write JUnit XML to this file
+    #[arg(long, value_name = "FILE")]
+    junit: Option<PathBuf>,
+    /// Print one JSON object, in place of the table
+    #[arg(long)]
+    json: bool,
+    /// The program and its arguments
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    command: Vec<String>,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=')
+        .filter(|parts| !parts.0.is_empty())
+        .map(|(name, value)| (name.into(), value.into()))
+        .ok_or("give NAME=VALUE")
+}
+
+impl Run {
+    pub fn run(self, shared: &Shared) -> Result<Outcome> {
+        let (loaded, constraints) = shared.load(&self.model)?;
+        let (model, outputs) = (&loaded.model, [self.outcomes.as_deref(), self.junit.as_deref()]);
+        let scripts: Vec<PathBuf> = self.command.iter().map(Into::into).collect();
+        spare_inputs(&outputs, &self.model, self.suite.iter().chain(&loaded.design.files).chain(&scripts))?;
+        for folder in
+            outputs.iter().flatten().filter_map(|path| path.parent()).filter(|folder| *folder != Path::new(""))
+        {
+            tway_datasets::output::create_folder(folder)?;
+        }
+        let separator = match self.outcomes.as_deref().and_then(Format::of_path) {
+            Some(Format::Csv) => b',',
+            Some(Format::Json | Format::Xlsx) => {
+                bail!("the outcomes are written row by row, so their file is TSV or CSV")
+            }
+            _ => b'\t',
+        };
+        let (words, environment, timeout) =
+            (self.command.clone(), self.env.clone(), Duration::from_secs_f64(self.timeout));
+        let program =
+            Program::new(model, Invocation { words, environment, timeout, memory: shared.memory.unwrap_or(u64::MAX) })?;
+
+        // The file is opened by the first outcome, so that a mistake in the command costs no earlier ones.
+        let (log, tables) =
+            (Mutex::new(Log::default()), Mutex::new((OutcomeTable::new(std::io::stdout(), b'\t'), None)));
+        let on_record = |record: &Record| {
+            let (shown, file) = &mut *tables.lock().expect("nothing panics under this lock");
+            if !self.json {
+                _ = shown.push(model, record, None);
+            }
+            let Some(path) = &self.outcomes else { return Ok(()) };
+            let mut write = || {
+                let table =
+                    file.take().map_or_else(|| File::create(path).map(|out| OutcomeTable::new(out, separator)), Ok)?;
+                file.insert(table).push(model, record, None)
+            };
+            write().map_err(|cause| tway_datasets::Error::Write { path: path.display().to_string(), cause }.into())
+        };
+        let campaign = Campaign {
+            model,
+            subject: &program,
+            algorithm: self.algorithm,
+            settings: Settings { seed: self.seed, novelty_effort: NOVELTY_EFFORT, ..shared.settings() },
+            strength: model.strength_or_default(self.strength),
+            last_strength: self.campaign.then_some(self.up_to),
+            given: self.suite.as_ref().map(|path| self.given(path, model, &constraints)).transpose()?,
+            isolates: !self.no_isolate,
+            retries: self.retries.into(),
+            budget: self.budget.map(Into::into),
+            jobs: self.jobs.map_or_else(rayon::current_num_threads, Into::into),
+            log: &log,
+            on_record: &on_record,
+        };
+        static SIGNAL: AtomicUsize = AtomicUsize::new(0);
+        TERM_SIGNALS
+            .iter()
+            .try_for_each(|&signal| signal_hook::flag::register_usize(signal, &SIGNAL, signal as usize).map(drop))?;
+        let finish = |log: &Log, is_whole| self.finish(model, &program, log, separator, is_whole);
+        let ended = std::thread::scope(|scope| {
+            let running = scope.spawn(|| campaign.run());
+            while !running.is_finished() {
+                if let signal @ 1.. = SIGNAL.load(Ordering::Relaxed) {
+                    // Holding the log stops the campaign, and exiting ends the rows that are running.
+                    let log = log.lock().expect("nothing panics under this lock");
+                    _ = finish(&log, false).inspect_err(|error| say(format!("error: {error}")));
+                    std::process::exit(128 + signal as i32);
+                }
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            running.join().expect("the campaign does not panic")
+        });
+        let log = log.lock().expect("nothing panics under this lock");
+        if ended.is_ok() || !log.records.is_empty() {
+            finish(&log, ended.is_ok())?;
+        }
+        ended?;
+        Ok([execution::Outcome::Fail, execution::Outcome::Flaky]
+            .iter()
+            .all(|&outcome| log.with(outcome).next().is_none())
+            .into())
+    }
+
+    fn given(&self, path: &Path, model: &Model, constraints: &Constraints) -> Result<Vec<Row>> {
+        let (mut rows, texts) = suite::read_with_texts(path, model)?;
+        let invalid = Checker::new(model, constraints).invalid_rows(&rows);
+        ensure!(
+            invalid.is_empty(),
+            "the rules forbid {} of {}, so nothing was run",
+            row_numbers(&invalid),
+            path.display()
+        );
+        Problem::lower(model, constraints, 1)?.fill(&mut rows, &mut seed::rng(self.seed));
+        Ok(rows.rows().zip(texts).map(|(cells, texts)| Row { cells: cells.into(), texts }).collect())
+    }
+
+    fn finish(&self, model: &Model, program: &Program, log: &Log, separator: u8, is_whole: bool) -> Result<()> {
+        if let Some(path) = self.outcomes.as_ref().filter(|path| !log.records.is_empty() && path.is_file()) {
+            write_file(path, |out| {
+                let mut table = OutcomeTable::new(out, separator);
+                log.records.iter().try_for_each(|record| table.push(model, record, Some(log)))
+            })?;
+        }
+        if let Some(path) = &self.junit {
+            write_file(path, |out| junit(out, &self.model, model, log))?;
+        }
+        say(summary::text(model, program, log, is_whole));
+        if self.json {
+            answer(true, summary::object(model, log, is_whole)?, "")?;
+        }
+        Ok(())
+    }
+}

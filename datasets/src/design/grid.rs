@@ -1,0 +1,81 @@
+//! A table of text from a file of any kind, in which each cell knows its place.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::wire::Text;
+use crate::source::{name_of, read_bytes};
+use crate::suite::locate;
+use crate::{Diagnostic, Error, Source, spreadsheet, suite};
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Entry {
+    /// Trimmed.
+    pub text: String,
+    pub span: Range<usize>,
+}
+
+impl Entry {
+    /// In lower case, with only its letters and digits.
+    pub fn word(&self) -> String {
+        self.text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    }
+
+    pub fn is_blank(&self) -> bool {
+        matches!(&*self.text, "" | "-" | "–" | "—" | "--")
+    }
+
+    pub fn fault(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(self.span.clone(), message)
+    }
+}
+
+/// Rows of equal length. Empty rows and columns are left out.
+pub(super) type Grid = Vec<Vec<Entry>>;
+
+pub(super) fn of(source: &Source, most_rows: usize) -> Grid {
+    let row = |record: csv::StringRecord| {
+        // Finding each cell takes time in proportion to its row, so those of a long one all point at the row.
+        let entry = |(field, text): (usize, &str)| Entry {
+            text: text.replace(['\u{a0}', '\u{202f}'], " ").trim().into(),
+            span: locate(source, &record, Some(field).filter(|_| record.len() <= 200)),
+        };
+        record.iter().enumerate().map(entry).collect::<Vec<_>>()
+    };
+    let records = spreadsheet::records(source, spreadsheet::separator(source));
+    let mut rows: Grid = records.filter(|record| !record[0].starts_with("sep=")).take(most_rows).map(row).collect();
+    let width = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let is_used: Vec<bool> = (0..width)
+        .map(|field| rows.iter().any(|row| row.get(field).is_some_and(|entry| !entry.text.is_empty())))
+        .collect();
+    for row in &mut rows {
+        row.resize(width, Entry { text: String::new(), span: row[row.len() - 1].span.clone() });
+        let mut uses = is_used.iter();
+        row.retain(|_| uses.next() == Some(&true));
+    }
+    rows
+}
+
+pub(super) fn transposed(grid: &[Vec<Entry>]) -> Grid {
+    (0..grid.first().map_or(0, Vec::len)).map(|field| grid.iter().map(|row| row[field].clone()).collect()).collect()
+}
+
+/// A text file, or the one sheet of a workbook that is filled in.
+pub(crate) fn read_source(path: &Path) -> Result<(Source, bool), Error> {
+    let (name, bytes) = (name_of(path), read_bytes(path)?);
+    if !suite::is_workbook(&bytes) {
+        return Ok((Source::decode(name, &bytes)?, false));
+    }
+    let sheets = suite::sheets(&name, &bytes)?.into_iter().filter(|sheet| !sheet.text.trim().is_empty());
+    let several = Error::Unusable { path: name, message: "exactly one of its sheets must be filled in".into() };
+    Ok((crate::names::only(sheets).ok_or(several)?, true))
+}
+
+/// A `table` key: the table itself if it has several lines, and otherwise its file, which is added to `files`.
+pub(super) fn table_of(table: &Text, model: &Source, files: &mut Vec<PathBuf>) -> Result<Source, Error> {
+    if table.get_ref().contains('\n') {
+        return Ok(Source::new(&model.name, &("\n".repeat(model.line_of(table.span().start)) + table.get_ref())));
+    }
+    let path = files.push_mut(Path::new(&model.name).with_file_name(table.get_ref()));
+    Ok(read_source(path)?.0)
+}

@@ -1,0 +1,194 @@
+//! State machines: their table, and their paths as the rows of a model.
+
+use std::collections::HashMap;
+
+use tway_algorithms::machine::{Event, Machine, Transition};
+use tway_algorithms::{Case, Condition, Model, Parameter, Value};
+
+use super::grid::{self, Entry};
+use super::values::absent;
+use super::wire::{Text, WireMachine, in_order};
+use crate::names::Names;
+use crate::pict::Syntax;
+use crate::source::quoted;
+use crate::{Diagnostic, Error, Source, nearest};
+
+const MAX_ROWS: usize = 100_000;
+/// States times events, and pairs of transitions.
+const MAX_ENTRIES: usize = 1_000_000;
+const HEADINGS: [&[&str]; 4] = [
+    &["state", "currentstate", "from", "fromstate", "source", "startstate"],
+    &["event", "input", "trigger"],
+    &["next", "nextstate", "to", "tostate", "target", "newstate", "endstate"],
+    &["action", "actions", "output", "effect"],
+];
+
+/// Names that differ only in letter case are one.
+#[derive(Default)]
+struct Numbering(Vec<String>, HashMap<String, usize>);
+
+impl Numbering {
+    fn number(&mut self, name: &str) -> usize {
+        *self.1.entry(Syntax::default().fold(name)).or_insert_with(|| {
+            self.0.push(name.into());
+            self.0.len() - 1
+        })
+    }
+}
+
+/// The entry is the first row's state, and the exits are the states that nothing leaves, or else the entry.
+pub(super) fn parse(source: &Source) -> Result<Machine, Error> {
+    read(source).map_err(|diagnostic| source.error(diagnostic))
+}
+
+fn read(source: &Source) -> Result<Machine, Diagnostic> {
+    let grid = grid::of(source, MAX_ROWS + 1);
+    let fields = |row: &Vec<Entry>| {
+        let [state, event, next, action] =
+            HEADINGS.map(|words| row.iter().position(|entry| words.contains(&&*entry.word())));
+        Some((state?, event?, next?, action))
+    };
+    let headless = Diagnostic::new(0..0, "no line heads a table of transitions")
+        .help("head its columns State, Event, Action and Next state");
+    let (header, (state, event, next, action)) =
+        grid.iter().take(50).enumerate().find_map(|(number, row)| Some((number, fields(row)?))).ok_or(headless)?;
+    let (mut states, mut events, mut entries) = (Numbering::default(), Numbering::default(), HashMap::new());
+    let (mut transitions, mut refused, mut current) = (Vec::new(), Vec::new(), None);
+    for row in grid[header + 1..].iter().filter(|row| fields(row).is_none()) {
+        // An empty state is that of the row above, as in merged cells.
+        current = if row[state].text.is_empty() { current } else { Some(states.number(&row[state].text)) };
+        let (Some(from), false) = (current, row[event].is_blank()) else {
+            if current.is_some() && row[next].is_blank() {
+                continue;
+            }
+            return Err(row[next].fault("this row needs a state and an event"));
+        };
+        let (own, action) =
+            (events.number(&row[event].text), action.map(|field| &row[field]).filter(|cell| !cell.is_blank()));
+        let is_refused = row[next].is_blank() || ["invalid", "n/a"].contains(&&*row[next].text.to_lowercase());
+        let outcome = (!is_refused)
+            .then(|| (states.number(&row[next].text), action.map(|cell| cell.text.clone()).unwrap_or_default()));
+        match (entries.insert((from, own), outcome.clone()), outcome) {
+            (Some(earlier), outcome) if earlier == outcome => {}
+            (Some(_), _) => {
+                let message =
+                    format!("{} in {} already has another outcome", quoted(&events.0[own]), quoted(&states.0[from]));
+                return Err(row[event]
+                    .fault(message)
+                    .help("where it depends on something, make that two events, such as `Pay` and `Pay too little`"));
+            }
+            (None, Some((next, action))) => transitions.push(Transition { state: from, event: own, action, next }),
+            (None, None) => refused.push((from, own)),
+        }
+    }
+    let mut leaving = vec![0; states.0.len()];
+    transitions.iter().for_each(|one| leaving[one.state] += 1);
+    let pairs: usize = transitions.iter().map(|one| leaving[one.next]).sum();
+    if transitions.is_empty() || grid.len() > MAX_ROWS || pairs.max(states.0.len() * events.0.len()) > MAX_ENTRIES {
+        let help =
+            "a table has from 1 to 100,000 rows, and at most a million states times events, and pairs of transitions";
+        return Err(Diagnostic::new(0..0, "the machine is empty or too large").help(help));
+    }
+    let exits =
+        Some(Vec::from_iter((0..leaving.len()).filter(|&state| leaving[state] == 0))).filter(|exits| !exits.is_empty());
+    let events = events.0.into_iter().map(|name| Event { name, columns: Vec::new() }).collect();
+    Ok(Machine { states: states.0, events, transitions, refused, entry: 0, exits: exits.unwrap_or(vec![0]) })
+}
+
+impl WireMachine {
+    /// Sets the entry, the exits and the events' parameters.
+    pub(super) fn apply(&self, machine: &mut Machine, names: &Names) -> Result<(), Diagnostic> {
+        let find = |name: &Text, what: &str, known: Vec<&str>| {
+            let unknown = Diagnostic::new(name.span(), format!("the table has no {what} {}", quoted(name.get_ref())))
+                .help(nearest(name.get_ref(), known.clone()));
+            known
+                .iter()
+                .position(|known| Syntax::default().fold(known) == Syntax::default().fold(name.get_ref()))
+                .ok_or(unknown)
+        };
+        let state = |name| find(name, "state", machine.states.iter().map(String::as_str).collect());
+        let entry = self.entry.as_ref().map_or(Ok(0), state)?;
+        let is_cyclic = machine.transitions.iter().any(|one| machine.exits == [one.state]);
+        let exits = self.exits.as_ref().map(|exits| exits.iter().map(state).collect()).transpose()?;
+        (machine.entry, machine.exits) =
+            (entry, exits.unwrap_or(if is_cyclic { vec![entry] } else { machine.exits.clone() }));
+        for (name, parameters) in in_order(&self.events) {
+            let event = find(name, "event", machine.events.iter().map(|event| &*event.name).collect())?;
+            machine.events[event].columns =
+                names.columns_named(parameters.iter().map(|name| (&**name.get_ref(), name.span())))?;
+        }
+        Ok(())
+    }
+}
+
+/// The columns `Step 1`, `Step 2`, … of a machine's paths of bounded length. They follow `first` other columns.
+pub(super) struct Unrolling<'a> {
+    machine: &'a Machine,
+    usable: Vec<usize>,
+    first: usize,
+    steps: usize,
+}
+
+impl<'a> Unrolling<'a> {
+    /// Fails in words.
+    pub fn new(machine: &'a Machine, first: usize, steps: Option<usize>) -> Result<Self, String> {
+        let (usable, steps) = (machine.usable(), steps.unwrap_or_else(|| machine.depth()));
+        if usable.is_empty() || !(1..=MAX_ENTRIES / 10).contains(&steps.saturating_mul(usable.len())) {
+            return Err(
+                "as a model, a machine needs a path to an exit, and from 1 to 100,000 steps times transitions".into()
+            );
+        }
+        Ok(Self { machine, usable, first, steps })
+    }
+
+    fn label(&self, transition: &Transition) -> String {
+        format!("{}: {}", self.machine.states[transition.state], self.machine.events[transition.event].name)
+    }
+
+    pub fn parameters(&self) -> impl Iterator<Item = Parameter> {
+        let mut values: Vec<Value> =
+            self.usable.iter().map(|&number| Value::named(self.label(&self.machine.transitions[number]))).collect();
+        values.push(absent(&values));
+        (1..=self.steps).map(move |step| Parameter::new(format!("Step {step}"), values.clone()))
+    }
+
+    /// That a step takes such a transition, or else is past the path's end if that is allowed.
+    fn takes(&self, step: usize, or_ends: bool, test: impl Fn(&Transition) -> bool) -> Condition {
+        let fitting = (0..).zip(&self.usable).filter(|one| test(&self.machine.transitions[*one.1])).map(|one| one.0);
+        match step < self.steps {
+            true => Condition::In {
+                column: self.first + step,
+                values: fitting.chain(or_ends.then_some(self.usable.len() as u16)).collect(),
+            },
+            false => Condition::constant(or_ends),
+        }
+    }
+
+    fn anywhere(&self, test: impl Fn(&Transition) -> bool) -> Condition {
+        Condition::Any((0..self.steps).map(|step| self.takes(step, false, &test)).collect())
+    }
+
+    /// That the path has an event with this parameter.
+    pub fn uses(&self, column: usize) -> Condition {
+        self.anywhere(|one| self.machine.events[one.event].columns.contains(&column))
+    }
+
+    /// Makes the steps a path from the entry to an exit, and each transition a case that a suite must fire.
+    pub fn constrain(&self, model: &mut Model) {
+        let mut rules = vec![self.takes(0, false, |one| one.state == self.machine.entry)];
+        for step in 0..self.steps {
+            rules.push(Condition::Any(vec![!self.takes(step, true, |_| false), self.takes(step + 1, true, |_| false)]));
+            for state in 0..self.machine.states.len() {
+                let onward = self.takes(step + 1, self.machine.exits.contains(&state), |one| one.state == state);
+                rules.push(Condition::Any(vec![!self.takes(step, false, |one| one.next == state), onward]));
+            }
+        }
+        model.rules.push(Condition::All(rules).into());
+        let transitions = self.usable.iter().map(|&number| &self.machine.transitions[number]);
+        model.cases.extend(transitions.map(|own| Case {
+            name: self.label(own),
+            when: self.anywhere(|one| one == own),
+            results: Vec::new(),
+        }));
+    }
+}

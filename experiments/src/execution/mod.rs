@@ -1,0 +1,147 @@
+//! Running the tests: suites against a program, and further rows to find what makes it fail.
+
+mod campaign;
+mod command;
+mod hitting;
+mod isolate;
+mod oracle;
+mod output;
+
+use std::sync::{Mutex, MutexGuard};
+
+pub use campaign::Campaign;
+pub use command::{Invocation, Program};
+pub use output::{OutcomeTable, junit, shown};
+use tway_algorithms::Cell;
+use tway_algorithms::classes::Texts;
+
+use crate::Error;
+
+/// A valid row, with a text for each of its classes and aliases, by column.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Row {
+    pub cells: Vec<u16>,
+    pub texts: Texts,
+}
+
+impl Row {
+    pub fn text(&self, column: usize) -> Option<&String> {
+        self.texts.iter().find(|text| text.0 == column).map(|text| &text.1)
+    }
+
+    fn has(&self, part: &Part) -> bool {
+        self.cells[part.cell.column] == part.cell.value
+            && part.member.as_ref().is_none_or(|member| self.text(part.cell.column) == Some(member))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Pass,
+    Fail,
+    /// It both failed and passed.
+    Flaky,
+    /// The model does not say what to expect.
+    Unknown,
+}
+
+impl Outcome {
+    pub fn name(self) -> &'static str {
+        ["pass", "fail", "flaky", "unknown"][self as usize]
+    }
+}
+
+/// What one execution gave.
+#[derive(Clone, Debug)]
+pub struct Observation {
+    pub outcome: Outcome,
+    /// In a line, what went wrong.
+    pub detail: String,
+    /// The end of what it wrote, if it failed.
+    pub output: String,
+    pub seconds: f64,
+}
+
+/// What is being tested.
+pub trait Subject: Sync {
+    fn execute(&self, row: &Row) -> Result<Observation, Error>;
+}
+
+#[derive(Clone, Debug)]
+pub struct Record {
+    pub row: Row,
+    /// Its first execution, with the outcome of them all.
+    pub observation: Observation,
+    /// The number of its round, or `None` if it was run to isolate a cause.
+    pub round: Option<usize>,
+    pub executions: usize,
+}
+
+/// One value in a cause.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub cell: Cell,
+    /// The member of its class, if others pass.
+    pub member: Option<String>,
+}
+
+/// A smallest combination that is in no passing row.
+#[derive(Clone, Debug)]
+pub struct Cause {
+    pub parts: Vec<Part>,
+    /// Whether it failed with every other parameter varied, as far as the rules and the other causes allow.
+    pub is_confirmed: bool,
+    /// The record from which it was cut.
+    origin: usize,
+    /// The rows that have been run for it.
+    probes: usize,
+}
+
+impl Cause {
+    /// Other members of its classes that fail are put down to it too, or a fault in half a class would be found for ever.
+    pub fn explains(&self, row: &Row) -> bool {
+        self.parts.iter().all(|part| row.cells[part.cell.column] == part.cell.value)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Round {
+    pub strength: usize,
+    pub rows: usize,
+    /// Failing rows that no cause known by then explains.
+    pub new_failures: usize,
+}
+
+/// How many of the tuples that avoid every cause lie in a passing row.
+#[derive(Clone, Copy, Debug)]
+pub struct Evidence {
+    pub strength: usize,
+    pub covered: u128,
+    pub tuples: u128,
+}
+
+/// All that is known so far. It is whole at every moment, so that an interruption can report it.
+#[derive(Clone, Debug, Default)]
+pub struct Log {
+    pub records: Vec<Record>,
+    pub rounds: Vec<Round>,
+    pub causes: Vec<Cause>,
+    /// For each strength that was reached. It is filled in at the end.
+    pub evidence: Vec<Evidence>,
+    pub is_out_of_budget: bool,
+}
+
+impl Log {
+    pub fn with(&self, outcome: Outcome) -> impl Iterator<Item = &Record> + Clone {
+        self.records.iter().filter(move |record| record.observation.outcome == outcome)
+    }
+
+    /// The causes worth naming. Where nothing passes, the smallest combination is the empty one, which is none.
+    pub fn named_causes(&self) -> impl Iterator<Item = &Cause> {
+        self.causes.iter().filter(|cause| !cause.parts.is_empty())
+    }
+}
+
+fn locked(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
+    log.lock().expect("nothing panics under this lock")
+}
