@@ -31,7 +31,7 @@ pub use best_known::{BestKnown, best_known};
 pub use fingerprint::{fingerprint, hex};
 pub use format::parse_model;
 pub use load::{LoadedModel, Locator};
-pub use names::{describe, find_cell, nearest};
+pub use names::{describe, find_cell, nearest, same_number};
 pub use source::{Diagnostic, Error, MAX_FILE_BYTES, Source};
 
 /// The values of all parameters together. Each has a name, so this bounds the memory that a short file can ask for.

@@ -41,6 +41,17 @@ pub(crate) fn number(text: &str) -> Option<f64> {
     }
 }
 
+/// One spelling for all ways of writing a decimal number, such as 5 for +5.0. It is exact at any length.
+pub fn same_number(text: &str) -> Option<String> {
+    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let is_number = digits.contains(|any: char| any.is_ascii_digit())
+        && whole.chars().chain(fraction.chars()).all(|each| each.is_ascii_digit());
+    let (whole, fraction) = (whole.trim_start_matches('0'), fraction.trim_end_matches('0'));
+    let sign = if text.starts_with('-') && whole.len() + fraction.len() > 0 { "-" } else { "" };
+    is_number.then(|| format!("{sign}{whole}.{fraction}"))
+}
+
 /// Advice on a name that is not among `known`: the closest, or else some of them.
 pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let head = |name: &str| Syntax::default().fold(&name.chars().take(64).collect::<String>());

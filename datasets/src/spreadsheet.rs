@@ -51,11 +51,17 @@ pub(crate) fn parse(source: Source) -> Result<LoadedModel, Error> {
     if design::decision::is_meant(&source) {
         return design::parse_table(source);
     }
-    let model = read(&source).map_err(|diagnostic| source.error(diagnostic))?;
+    let hint = "a table of transitions is for `tway machine`, or for `[machine]` in a TOML model";
+    let hint = design::is_machine(&source).then_some(hint);
+    let model = read(&source)
+        .map_err(|found| source.error(Diagnostic { help: hint.map(Into::into).or(found.help), ..found }))?;
     let names: Vec<String> = model.parameters.iter().take(5).map(|parameter| quoted(&parameter.name)).collect();
     let more = if names.len() < model.parameters.len() { ", …" } else { "" };
     let note = format!("note: {} is read with a parameter a column: {}{more}", source.name, names.join(", "));
-    Ok(LoadedModel { warnings: vec![note], ..LoadedModel::new(model, source) })
+    Ok(LoadedModel {
+        warnings: [note].into_iter().chain(hint.map(|hint| format!("warning: {hint}"))).collect(),
+        ..LoadedModel::new(model, source)
+    })
 }
 
 fn read(source: &Source) -> Result<Model, Diagnostic> {

@@ -45,11 +45,13 @@ pub fn scripts(
         machine.transitions.iter().map(|one| suites[one.event].len().max(1)).sum()
     };
     // A test takes at most a whole path, and in a large machine nearly that.
-    let amount = if criterion == Criterion::Invalid { tests as f64 * machine.depth() as f64 } else { tests as f64 };
+    let amount =
+        if criterion == Criterion::Invalid { tests as f64 * machine.depth(false) as f64 } else { tests as f64 };
     if amount > MAX_STEPS {
         return Err(Error::TooLarge { amount, unit: "steps", limit: MAX_STEPS });
     }
     let paths = machine.paths(criterion, &suites.iter().map(Suite::len).collect::<Vec<_>>());
+    let refusals: HashMap<_, _> = machine.refused.iter().map(|one| ((one.0, one.1), &*one.2)).collect();
     let (mut turns, mut steps) = (HashMap::new(), Vec::new());
     for (path, (number, &step)) in
         (1..).zip(&paths).flat_map(|(path, steps)| (1..).zip(steps).map(move |step| (path, step)))
@@ -59,7 +61,9 @@ pub fn scripts(
                 let own = &machine.transitions[own];
                 (own.state, own.event, &*own.action, own.next, "Accept")
             }
-            Step::Refuse { state, event } => (state, event, "", state, "Reject"),
+            Step::Refuse { state, event } => {
+                (state, event, refusals.get(&(state, event)).copied().unwrap_or_default(), state, "Reject")
+            }
         };
         let mut values = vec![String::new(); model.parameters.len()];
         if !suites[event].is_empty() {

@@ -13,8 +13,8 @@ pub struct Machine {
     pub events: Vec<Event>,
     /// At most one for each state and event.
     pub transitions: Vec<Transition>,
-    /// States and events that the table says are refused. Those that it leaves out are too, and are reported.
-    pub refused: Vec<(usize, usize)>,
+    /// States and events that the table says are refused, each with its action. Those that it leaves out are too, and are reported.
+    pub refused: Vec<(usize, usize, String)>,
     pub entry: usize,
     pub exits: Vec<usize>,
 }
@@ -93,7 +93,7 @@ impl Machine {
 
     /// Those of them that the table does not mention.
     pub fn undefined(&self) -> Vec<(usize, usize)> {
-        let refused: HashSet<_> = self.refused.iter().collect();
+        let refused: HashSet<_> = self.refused.iter().map(|one| (one.0, one.1)).collect();
         self.invalid().into_iter().filter(|entry| !refused.contains(entry)).collect()
     }
 
@@ -106,14 +106,17 @@ impl Machine {
         all.filter(|pair| usable.binary_search(&pair[1]).is_ok()).collect()
     }
 
-    /// The fewest steps within which each transition, and each pair of them, lies on some path.
-    pub fn depth(&self) -> usize {
+    /// The fewest steps within which each transition, and if asked each pair of them, lies on some path.
+    pub fn depth(&self, with_pairs: bool) -> usize {
         let [from, to] = [true, false].map(|is_from_entry| self.routes(is_from_entry));
         let steps = |routes: &Routes, state: usize| routes[state].map_or(0, |route| route.0);
         let around = |first: usize, last: usize| {
             steps(&from, self.transitions[first].state) + steps(&to, self.transitions[last].next)
         };
         let singles = self.usable().into_iter().map(|only| around(only, only) + 1);
-        singles.chain(self.pairs().into_iter().map(|[first, second]| around(first, second) + 2)).max().unwrap_or(0)
+        singles
+            .chain(self.pairs().into_iter().filter(|_| with_pairs).map(|[first, second]| around(first, second) + 2))
+            .max()
+            .unwrap_or(0)
     }
 }

@@ -98,7 +98,7 @@ proptest! {
         prop_assert_eq!(BTreeSet::from_iter(machine.usable()), singles(&all));
         prop_assert_eq!(paths(Criterion::Transitions, &[1, 1]).concat().len(), fewest_steps(&machine, &singles(&all)));
         prop_assert_eq!(pairs(&paths(Criterion::Pairs, &variants)), pairs(&all));
-        let short: Vec<_> = all.iter().filter(|path| path.len() <= machine.depth()).cloned().collect();
+        let short: Vec<_> = all.iter().filter(|path| path.len() <= machine.depth(true)).cloned().collect();
         prop_assert_eq!((singles(&short), pairs(&short)), (singles(&all), pairs(&all)));
         for steps in [Criterion::Transitions, Criterion::Pairs].map(|criterion| paths(criterion, &variants).concat()) {
             let times = |number: usize| steps.iter().filter(|&&step| step == number).count();

@@ -132,6 +132,9 @@ impl Machine {
                     counted(scripts.steps.len(), "step")
                 ));
                 obstacles(&machine).iter().for_each(|obstacle| say(format!("warning: not covered; {obstacle}")));
+                if scripts.paths == 0 {
+                    say("help: say where a test may end, with `exits` in a TOML model");
+                }
                 Ok(machine.dead_ends().is_empty().into())
             }
         }

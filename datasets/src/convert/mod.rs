@@ -81,7 +81,14 @@ const FEATURES: [Feature; 12] = [
         "classes and absent values, except by their names",
         &[],
         |model| values(model).any(|value| value.class.is_some()),
-        Some(|model| change_values(model, |value| value.class = None)),
+        Some(|model| {
+            change_values(model, |value| {
+                if value.is_absent() {
+                    value.name = "_absent".into();
+                }
+                value.class = None;
+            })
+        }),
     ),
     ("result columns", &[Pict], |model| model.results.is_some(), Some(|model| model.results = None)),
     (

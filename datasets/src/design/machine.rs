@@ -36,6 +36,12 @@ impl Numbering {
     }
 }
 
+pub(crate) fn is_meant(source: &Source) -> bool {
+    grid::of(source, 5)
+        .iter()
+        .any(|row| HEADINGS[..3].iter().all(|words| row.iter().any(|entry| words.contains(&&*entry.word()))))
+}
+
 /// The entry is the first row's state, and the exits are the states that nothing leaves, or else the entry.
 pub(super) fn parse(source: &Source) -> Result<Machine, Error> {
     read(source).map_err(|diagnostic| source.error(diagnostic))
@@ -78,7 +84,7 @@ fn read(source: &Source) -> Result<Machine, Diagnostic> {
                     .help("where it depends on something, make that two events, such as `Pay` and `Pay too little`"));
             }
             (None, Some((next, action))) => transitions.push(Transition { state: from, event: own, action, next }),
-            (None, None) => refused.push((from, own)),
+            (None, None) => refused.push((from, own, action.map(|cell| cell.text.clone()).unwrap_or_default())),
         }
     }
     let mut leaving = vec![0; states.0.len()];
@@ -132,11 +138,14 @@ pub(super) struct Unrolling<'a> {
 impl<'a> Unrolling<'a> {
     /// Fails in words.
     pub fn new(machine: &'a Machine, first: usize, steps: Option<usize>) -> Result<Self, String> {
-        let (usable, steps) = (machine.usable(), steps.unwrap_or_else(|| machine.depth()));
+        let (usable, steps) = (machine.usable(), steps.unwrap_or_else(|| machine.depth(true)));
         if usable.is_empty() || !(1..=MAX_ENTRIES / 10).contains(&steps.saturating_mul(usable.len())) {
             return Err(
                 "as a model, a machine needs a path to an exit, and from 1 to 100,000 steps times transitions".into()
             );
+        }
+        if steps < machine.depth(false) {
+            return Err(format!("some transition is only on paths of {} steps or more", machine.depth(false)));
         }
         Ok(Self { machine, usable, first, steps })
     }

@@ -14,6 +14,7 @@ mod wire;
 use std::path::PathBuf;
 
 use machine::Unrolling;
+pub(crate) use machine::is_meant as is_machine;
 pub use statements::Requirement;
 use tway_algorithms::classes::Refinement;
 use tway_algorithms::constraints::Constraints;
@@ -205,6 +206,7 @@ impl Document {
                 .map_err(|error| self.source.error(Diagnostic::new(group.strength.span(), error.to_string())))?;
             model.relations.push(own);
         }
+        statements::expect_rejections(&mut model).map_err(unusable)?;
         unrolling.iter().for_each(|own| own.constrain(&mut model));
         design.steps = unrolling.map_or(0..0, |_| self.wire.parameters.len()..model.parameters.len());
         (design.is_exact, design.files) = (true, self.files.clone());

@@ -1,6 +1,7 @@
 //! All that a TOML model says in the rule language: rules, conditions of parameters, and expected results.
 
-use toml::Value;
+use toml::de::DeTable;
+use tway_algorithms::constraints::Constraints;
 use tway_algorithms::{Case, Cell, Condition, Model, Rule};
 
 use super::machine::Unrolling;
@@ -31,6 +32,51 @@ impl Design {
         }));
         &mut self.requirements[known]
     }
+}
+
+/// One `[[expect]]`'s table of results, in the order and the spelling of the file, which deserializing loses.
+fn named_results(text: &str, number: usize) -> Vec<(String, String)> {
+    let document = DeTable::parse(text).ok();
+    let table = document.as_ref().and_then(|all| {
+        all.get_ref().get("expect")?.get_ref().get(number)?.get_ref().get("result")?.get_ref().as_table()
+    });
+    let mut entries: Vec<_> = table.into_iter().flatten().collect();
+    entries.sort_by_key(|entry| entry.0.span().start);
+    entries
+        .into_iter()
+        .map(|(name, value)| {
+            (name.get_ref().to_string(), value.get_ref().as_str().unwrap_or(&text[value.span()]).into())
+        })
+        .collect()
+}
+
+/// A row with an invalid value expects `Reject`, unless a case that only such rows can fire says otherwise.
+pub(super) fn expect_rejections(model: &mut Model) -> Result<(), tway_algorithms::Error> {
+    let negative = Condition::Any(model.negative_cells().map(Condition::is).collect());
+    if negative == Condition::FALSE {
+        return Ok(());
+    }
+    let mut stated = Vec::new();
+    for number in 0..model.cases.len() {
+        let mut parts = match model.cases[number].when.clone() {
+            Condition::All(parts) => parts,
+            only => vec![only],
+        };
+        parts.push(!negative.clone());
+        match Constraints::compile_with(model, &Condition::All(parts.clone()))? {
+            Some(_) => model.cases[number].when = Condition::All(parts),
+            None => stated.push(model.cases[number].clone()),
+        }
+    }
+    for output in 0..model.outputs.len() {
+        let others = stated.iter().filter(|case| case.results[output].is_some()).map(|case| case.when.clone());
+        let when = Condition::All(vec![negative.clone(), !Condition::Any(others.collect())]);
+        let results = (0..model.outputs.len()).map(|own| (own == output).then(|| "Reject".into())).collect();
+        if model.example(&when)?.is_some() {
+            model.cases.push(Case { name: "the rejection of invalid values".into(), when, results });
+        }
+    }
+    Ok(())
 }
 
 impl Document {
@@ -101,14 +147,13 @@ impl Document {
                 .collect();
             design.defaults = defaults.clone();
         }
-        for expectation in &self.wire.expect {
+        for (number, expectation) in self.wire.expect.iter().enumerate() {
             let (own, located) = (expectation.get_ref(), |diagnostic| self.source.error(diagnostic));
             let when = own.when.as_ref().map(|text| pict::condition_in_toml(&self.source, text, names)).transpose();
             let when = when.map_err(|diagnostics| self.source.errors(diagnostics))?;
-            let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), Into::into);
-            let given = match own.result.get_ref().as_table() {
-                Some(table) => table.iter().map(|(output, value)| (output.clone(), plain(value))).collect(),
-                None => vec![(EXPECTED.into(), values::scalar(&own.result, &self.source).map_err(located)?)],
+            let given = match own.result.get_ref().is_table() {
+                true => named_results(&self.source.text, number),
+                false => vec![(EXPECTED.into(), values::scalar(&own.result, &self.source).map_err(located)?)],
             };
             let mut results = Vec::new();
             for (output, result) in given {

@@ -144,7 +144,7 @@ impl WireParameter {
     }
 }
 
-pub(super) fn decimals(number: f64) -> u32 {
+fn decimals(number: f64) -> u32 {
     number.to_string().split_once('.').map_or(0, |parts| parts.1.len() as u32)
 }
 

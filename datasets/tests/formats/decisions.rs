@@ -25,6 +25,7 @@ fn every_layout_says_the_same() {
         "IF Member\tY\tN\tN\nIF Age\tany\t<18\t>=18\nTHEN Price\t0\t5\t9\nTHEN Badge\tX",
         "Fares\nRule,If Member,If Age,Then Price,Then Badge\na,Y,-,0,X\nb,N,<18,5,\nc,N,>=18,9,",
         "IF Member,IF Age,THEN Price,THEN Badge\nY,-,0,X\nN,<18,5,\nelse,,9,",
+        "IF Member,Rule,IF Age,THEN Price,Notes,THEN Badge\nY,a,-,0,new,X\nN,b,<18,5\nN,c,>=18,9",
         ",Conditions,,Actions,\nRule,Member,Age,Price,Badge\n1,Y,-,0,X\n2,N,<18,5,\n3,N,>=18,9,",
     ];
     for layout in layouts {
@@ -54,8 +55,33 @@ fn gaps_between_numbers_and_unlisted_answers_are_found() {
 }
 
 #[test]
+fn cells_mean_what_a_reader_takes_them_to() {
+    let values = |first: &str, second: &str| {
+        let loaded = table(&format!("IF A,IF B,THEN C\n{first},Y,x\n{second},N/A,y")).unwrap();
+        (
+            loaded.model.parameters[0].values.iter().map(|value| &*value.name).collect::<Vec<_>>().join(" "),
+            meaning(&loaded),
+        )
+    };
+    let cases = [
+        ("<=2.0", ">=3.0", "1.9..2 2.1..2.9 3..3.1", "x ? ? ? y y"),
+        ("2024-01", "2024-02", "2024-01 2024-02", "x ? y y"),
+        ("US", "not US", "US (other)", "x ? y y"),
+        ("US", "else", "US (other)", "x y y y"),
+        ("1", "1", "1 0", "? y ? ?"),
+    ];
+    cases
+        .iter()
+        .for_each(|&(first, second, listed, said)| assert_eq!(values(first, second), (listed.into(), said.into())));
+    assert_eq!(meaning(&table("Conditions,R1\nAction,Y\nB,Y\nActions\nC,x").unwrap()), "x ? ? ?");
+    assert_says(table("IF A,THEN C\n0-17,x\n65 or more,y"), &["table.csv:3", "mixes comparisons with text"]);
+    assert_says(table("IF A,IF B,THEN C\nUS,Y,x\nelse,Y,y"), &["for a whole rule"]);
+}
+
+#[test]
 fn what_is_unclear_is_refused_and_a_list_of_values_stays_one() {
     assert_says(table("IF A,IF B,THEN C\nY,<18 years,x\nN,>=18,y"), &["table.csv:2", "mixes comparisons with text"]);
+    assert_says(table("IF A,Owner,THEN C\nY,me,x"), &["neither a condition nor an action"]);
     assert_says(table("IF A,IF a,THEN C\nY,Y,x"), &["listed twice"]);
     assert_says(
         load("[parameters]\nA = ['red']\n[decision]\ntable = '''\nIF A,THEN C\nrde,x\n'''"),

@@ -169,6 +169,28 @@ fn undetermined_and_conflicting_results_come_with_an_example_and_are_still_teste
 }
 
 #[test]
+fn results_keep_their_order_and_spelling_and_an_invalid_value_expects_rejection() {
+    let text = "expect = [{ when = '[N] > 9', result.Z = 'too big' }, { when = '[N] <= 9', result = { Z = 1.10, A = 'x' } }]\n\
+                [parameters]\nN = { range = [9, 9], robustness = true }";
+    let loaded = load(text).unwrap();
+    let suite = String::from_utf8(written(&loaded.model, &generate(&loaded, 0), Format::Csv)).unwrap();
+    assert_eq!(
+        suite.lines().collect::<BTreeSet<_>>(),
+        ["N,Z,A", "9,1.10,x", "~8,Reject,Reject", "~10,too big,Reject"].into()
+    );
+}
+
+#[test]
+fn the_examples_convert_with_their_valid_rows() {
+    for name in ["text-box", "browsers", "shipping", "ticket"] {
+        let loaded = Locator::default().load(name).unwrap();
+        let converted =
+            tway_datasets::convert::convert(&loaded.model, tway_datasets::convert::Target::Pict, true).unwrap();
+        assert_eq!(valid_rows(&load(&converted.text).unwrap()), valid_rows(&loaded), "{name}");
+    }
+}
+
+#[test]
 fn mistakes_are_located() {
     let range = |rest: &str| format!("[parameters]\nA = [1, 2]\nS = {{ range = [1, 10], {rest} }}");
     let cases = [
@@ -203,6 +225,7 @@ fn a_machine_as_a_model_has_exactly_its_paths_as_rows() {
         ))
     };
     assert_eq!([3, 4].map(|steps| valid_rows(&door(&format!("steps = {steps}")).unwrap())), [1 + 2 + 3, 1 + 2 + 3 + 5]);
+    assert_says(door("steps = 1"), &["paths of 2 steps or more"]);
     assert_says(door("entry = 'Shot'"), &["model.txt:8", "did you mean `Shut`?"]);
     assert_says(door("[parameters]\nA = [1]"), &["no event has the parameter `A`"]);
     assert_says(

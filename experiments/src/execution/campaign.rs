@@ -19,6 +19,8 @@ use crate::Error;
 
 /// Rows beyond the first suite, where no budget is given.
 const DEFAULT_BUDGET: usize = 10_000;
+/// Draws of a row's members in search of some that no cause has.
+const MAX_REDRAWS: usize = 50;
 
 pub struct Campaign<'a> {
     pub model: &'a Model,
@@ -46,6 +48,8 @@ pub(super) struct Session<'a> {
     pub campaign: &'a Campaign<'a>,
     pub rng: Rng,
     pub seen: HashSet<Row>,
+    /// The classes of each cause that has been widened.
+    pub widened: Vec<Vec<Cell>>,
     budget: usize,
 }
 
@@ -57,7 +61,7 @@ pub(super) fn avoiding<'c>(
     let mut model = model.clone();
     // A class stays, even if one of its members fails.
     for cause in causes.filter(|cause| cause.parts.iter().all(|part| part.member.is_none())) {
-        model.rules.push((!Condition::tuple(&cause.parts.iter().map(|part| part.cell).collect::<Vec<_>>())).into());
+        model.rules.push((!Condition::tuple(&cause.cells())).into());
     }
     Ok(Constraints::compile_with(&model, &Condition::TRUE)?.map(|constraints| (model, constraints)))
 }
@@ -67,8 +71,13 @@ impl Campaign<'_> {
     pub fn run(&self) -> Result<(), Error> {
         let mut rng = seed::rng(self.settings.seed);
         rng.long_jump();
-        let mut session =
-            Session { campaign: self, rng, seen: HashSet::new(), budget: self.budget.unwrap_or(usize::MAX) };
+        let mut session = Session {
+            campaign: self,
+            rng,
+            seen: HashSet::new(),
+            widened: Vec::new(),
+            budget: self.budget.unwrap_or(usize::MAX),
+        };
         let (mut strength, last) =
             (self.strength, self.last_strength.map(|last| last.min(self.model.highest_strength())));
         while let Some(rows) = session.next_suite(strength)? {
@@ -89,8 +98,9 @@ impl Campaign<'_> {
                 };
                 log.rounds[round].new_failures = log.records[first..last_row].iter().filter(is_new).count();
                 // A cause that is cleared opens rows that the suite avoided.
-                log.rounds[round].new_failures == 0
-                    && log.causes.iter().map(|cause| &cause.parts).eq(before.iter().map(|cause| &cause.parts))
+                let classes = |causes: &[Cause]| causes.iter().map(Cause::cells).collect::<HashSet<_>>();
+                // Further members of the same classes could turn up for ever.
+                classes(&log.causes) == classes(&before) && (self.isolates || log.rounds[round].new_failures == 0)
             };
             if locked(self.log).is_out_of_budget || last.is_none_or(|last| is_quiet && strength >= last) {
                 break;
@@ -132,9 +142,15 @@ impl Session<'_> {
             .suite;
         let mut texts = model.draw_members(&suite, Vec::new(), Choice::Drawn, seed);
         texts.resize(suite.len(), Vec::new());
-        Ok(Some(
-            suite.rows().zip(texts).map(|(cells, texts)| self.completed(Row { cells: cells.into(), texts })).collect(),
-        ))
+        let avoiding_members = |(cells, texts): (&[u16], _)| {
+            let draws = std::iter::once(texts).chain(std::iter::repeat_n(Vec::new(), MAX_REDRAWS));
+            let mut rows = draws.map(|texts| self.completed(Row { cells: cells.into(), texts })).enumerate();
+            let is_last = |(draw, row): &(usize, Row)| {
+                *draw == MAX_REDRAWS || !log.causes.iter().any(|cause| cause.explains(row))
+            };
+            rows.find(is_last).expect("the last draw is taken").1
+        };
+        Ok(Some(suite.rows().zip(texts).map(avoiding_members).collect()))
     }
 
     /// Draws a member for each class, and a name for each value with aliases, where the row has none.

@@ -215,8 +215,12 @@ impl Subject for Program<'_> {
             run().map_err(|cause| Error::Process { program: format!("`{}`", job.command[0].display()), cause })?;
         let cells = if self.results.is_empty() { Vec::new() } else { shown(self.model, row)?.1 };
         let results = self.results.iter().map(|&place| &*cells[place]).collect();
-        let expectation =
-            Expectation { results, known: &self.known, is_negative: self.model.is_negative_row(&row.cells) };
+        let expectation = Expectation {
+            results,
+            known: &self.known,
+            is_negative: self.model.is_negative_row(&row.cells),
+            are_stated: !self.model.outputs.is_empty(),
+        };
         let (outcome, mut detail) =
             expectation.judge(usage.ending, printed.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default());
         if let Some(first) = errors.lines().rfind(|line| !line.trim().is_empty()).filter(|_| outcome == Outcome::Fail) {

@@ -16,7 +16,7 @@ use tway_algorithms::{Cell, Model};
 
 use super::campaign::{Session, avoiding, retry};
 use super::hitting::smallest_hitting_set;
-use super::{Cause, Log, Outcome, Part, Row, locked};
+use super::{Cause, Log, Member, Outcome, Part, Row, locked};
 use crate::Error;
 
 /// Probes that must fail to confirm a cause; and more after each round, whose passing rows are new ground.
@@ -40,16 +40,12 @@ fn speaks_for(model: &Model, row: &Row, origin: &Row) -> bool {
     Cell::of(&row.cells).all(|cell| !model.value(cell).is_negative || origin.cells[cell.column] == cell.value)
 }
 
-fn holds(cause: &Cause, row: &Row) -> bool {
-    cause.parts.iter().all(|part| row.has(part))
-}
-
 fn is_cleared(model: &Model, log: &Log, cause: &Cause) -> bool {
     let origin = &log.records[cause.origin];
     origin.observation.outcome != Outcome::Fail
         || log
             .with(Outcome::Pass)
-            .any(|passed| holds(cause, &passed.row) && speaks_for(model, &passed.row, &origin.row))
+            .any(|passed| cause.explains(&passed.row) && speaks_for(model, &passed.row, &origin.row))
 }
 
 fn suspect(model: &Model, log: &Log, origin: usize) -> Cause {
@@ -62,7 +58,7 @@ fn suspect(model: &Model, log: &Log, origin: usize) -> Cause {
     let whole = Cell::of(&row.cells).map(|cell| Part { cell, member: None });
     let members = row.texts.iter().map(|(column, text)| Part {
         cell: Cell { column: *column, value: row.cells[*column] },
-        member: Some(text.clone()),
+        member: Some(Member::One(text.clone())),
     });
     let mut parts: Vec<Part> = whole.chain(members).collect();
     parts.sort_by_cached_key(|part| {
@@ -112,7 +108,8 @@ impl Session<'_> {
                 drop(log);
                 match self.examine(next)? {
                     Finding::Stands { is_confirmed } => {
-                        (locked(shared).causes[next].is_confirmed, next) = (is_confirmed, next + 1)
+                        locked(shared).causes[next].is_confirmed = is_confirmed;
+                        next = if is_confirmed && self.widen(next)? { 0 } else { next + 1 };
                     }
                     Finding::Dropped => (_, next) = (locked(shared).causes.remove(next), 0),
                 }
@@ -123,9 +120,7 @@ impl Session<'_> {
                     && !log.causes.iter().any(|cause| cause.explains(&record.row))
             };
             let Some(origin) = log.records.iter().position(is_open) else {
-                log.causes.sort_by_cached_key(|cause| {
-                    (cause.parts.len(), cause.parts.iter().map(|part| part.cell).collect::<Vec<_>>())
-                });
+                log.causes.sort_by_cached_key(|cause| (cause.parts.len(), cause.cells()));
                 return Ok(());
             };
             let cause = suspect(model, &log, origin);
@@ -186,7 +181,7 @@ impl Session<'_> {
             let evidence: Vec<&Row> = log
                 .with(Outcome::Fail)
                 .map(|record| &record.row)
-                .filter(|row| holds(&cause, row) && !is_other(row))
+                .filter(|row| cause.explains(row) && !is_other(row))
                 .collect();
             let variations =
                 |column: usize| evidence.iter().filter(|row| row.cells[column] != origin.cells[column]).count();
@@ -264,8 +259,11 @@ impl Session<'_> {
 
         let (mut cells, mut solver): (Vec<Cell>, _) =
             (cause.parts.iter().map(|part| part.cell).collect(), rules.solver());
-        let mut texts: Vec<_> =
-            cause.parts.iter().filter_map(|part| Some((part.cell.column, part.member.clone()?))).collect();
+        let member = |part: &Part| match part.member.as_ref()? {
+            Member::One(text) => Some((part.cell.column, text.clone())),
+            Member::Between(span) => Some((part.cell.column, span.text(rng.random_range(0..span.len())))),
+        };
+        let mut texts: Vec<_> = cause.parts.iter().filter_map(member).collect();
         let mut bound: Vec<Cell> = cells.clone();
         for column in columns {
             let is_stuck = probe.kept == 0.0

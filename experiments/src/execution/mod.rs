@@ -6,6 +6,7 @@ mod hitting;
 mod isolate;
 mod oracle;
 mod output;
+mod widen;
 
 use std::sync::{Mutex, MutexGuard};
 
@@ -13,7 +14,7 @@ pub use campaign::Campaign;
 pub use command::{Invocation, Program};
 pub use output::{OutcomeTable, junit, shown};
 use tway_algorithms::Cell;
-use tway_algorithms::classes::Texts;
+use tway_algorithms::classes::{Span, Texts};
 
 use crate::Error;
 
@@ -31,7 +32,10 @@ impl Row {
 
     fn has(&self, part: &Part) -> bool {
         self.cells[part.cell.column] == part.cell.value
-            && part.member.as_ref().is_none_or(|member| self.text(part.cell.column) == Some(member))
+            && part
+                .member
+                .as_ref()
+                .is_none_or(|member| self.text(part.cell.column).is_some_and(|text| member.has(text)))
     }
 }
 
@@ -81,8 +85,32 @@ pub struct Record {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Part {
     pub cell: Cell,
-    /// The member of its class, if others pass.
-    pub member: Option<String>,
+    /// Where only some of its class fails.
+    pub member: Option<Member>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Member {
+    One(String),
+    Between(Span),
+}
+
+impl Member {
+    fn has(&self, text: &str) -> bool {
+        match self {
+            Self::One(own) => own == text,
+            Self::Between(span) => text.parse().is_ok_and(|number| span.place(number).is_some()),
+        }
+    }
+}
+
+impl std::fmt::Display for Member {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::One(text) => text.fmt(out),
+            Self::Between(span) => span.fmt(out),
+        }
+    }
 }
 
 /// A smallest combination that is in no passing row.
@@ -98,9 +126,12 @@ pub struct Cause {
 }
 
 impl Cause {
-    /// Other members of its classes that fail are put down to it too, or a fault in half a class would be found for ever.
     pub fn explains(&self, row: &Row) -> bool {
-        self.parts.iter().all(|part| row.cells[part.cell.column] == part.cell.value)
+        self.parts.iter().all(|part| row.has(part))
+    }
+
+    fn cells(&self) -> Vec<Cell> {
+        self.parts.iter().map(|part| part.cell).collect()
     }
 }
 

@@ -1,5 +1,7 @@
 //! Whether a program did what the model expects.
 
+use tway_datasets::same_number;
+
 use super::Outcome;
 use crate::process::Ending;
 
@@ -13,11 +15,13 @@ pub(super) struct Expectation<'a> {
     /// All the results that the model has.
     pub known: &'a [String],
     pub is_negative: bool,
+    /// Whether the results were stated with negative values in mind. PICT's are not.
+    pub are_stated: bool,
 }
 
 fn are_same(a: &str, b: &str) -> bool {
     let (a, b) = (a.trim(), b.trim());
-    a.to_lowercase() == b.to_lowercase() || a.parse::<f64>().is_ok_and(|number| b.parse() == Ok(number))
+    a.to_lowercase() == b.to_lowercase() || same_number(a).is_some_and(|number| same_number(b) == Some(number))
 }
 
 fn is_among(words: &[&str], result: &str) -> bool {
@@ -33,7 +37,7 @@ impl Expectation<'_> {
         let (results, wanted) = (&self.results[..], self.results.join(", "));
         let is_answered = self.known.iter().any(|known| !known.is_empty() && are_same(known, answer));
         let is_refusal = results.iter().any(|result| is_among(&REJECTING, result));
-        if self.is_negative && !is_refusal {
+        if self.is_negative && (!self.are_stated || results.iter().all(|result| is_among(&REJECTING, result))) {
             return verdict(code != 0 || is_among(&REJECTING, answer), "it accepted an invalid value".into());
         }
         match results {
@@ -57,7 +61,10 @@ impl Expectation<'_> {
                     _ if results.contains(&"?") => {
                         (Outcome::Unknown, format!("no result is expected; it printed {answer:?} and {ending}"))
                     }
-                    _ => verdict(code == 0 || is_refusal, format!("it printed {answer:?}, but {ending}")),
+                    _ => verdict(
+                        code == 0 || is_refusal || self.is_negative,
+                        format!("it printed {answer:?}, but {ending}"),
+                    ),
                 }
             }
         }
@@ -72,7 +79,10 @@ mod tests {
     #[test]
     fn a_printed_result_counts_before_the_exit_code_and_a_crash_is_never_a_refusal() {
         let known = ["Accept", "Reject", "5", ""].map(String::from);
-        let cases: [(&[&str], bool, i32, &str, Outcome); 17] = [
+        let cases: [(&[&str], bool, i32, &str, Outcome); 20] = [
+            (&["too big"], true, 0, "Too big", Pass),
+            (&["too big"], true, 1, "fine", Fail),
+            (&["12345678901234567890"], false, 0, "12345678901234567000", Fail),
             (&[], false, 0, "anything", Pass),
             (&[], false, 1, "", Fail),
             (&[], true, 2, "", Pass),
@@ -92,7 +102,12 @@ mod tests {
             (&["?"], false, 1, "", Unknown),
         ];
         for (results, is_negative, code, answer, outcome) in cases {
-            let expectation = Expectation { results: results.into(), known: &known, is_negative };
+            let expectation = Expectation {
+                results: results.into(),
+                known: &known,
+                is_negative,
+                are_stated: results.contains(&"too big"),
+            };
             assert_eq!(expectation.judge(Ending::Exited(code), answer).0, outcome, "{results:?} {code} {answer}");
             assert!(
                 [Ending::Signalled(11), Ending::OutOfTime]

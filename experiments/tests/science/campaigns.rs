@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use tway_algorithms::generators::{Settings, by_name};
 use tway_algorithms::{Cell, Condition, Model, seed};
 use tway_experiments::Error;
-use tway_experiments::execution::{Campaign, Log, Observation, Outcome, Row, Subject};
+use tway_experiments::execution::{Campaign, Log, Observation, Outcome, Part, Row, Subject};
 
 struct Planted<F>(F);
 
@@ -147,19 +147,25 @@ fn a_rejected_negative_row_clears_nothing_and_a_program_that_always_fails_has_no
 }
 
 #[test]
-fn a_cause_is_a_whole_class_or_one_member_of_it() {
+fn a_cause_is_a_whole_class_or_the_part_of_it_that_fails() {
     let model = load(
         "[parameters]\nN = { range = [1, 2000], classes = { low = [1, 1000], high = [1001, 2000] } }\nA = [0, 1]\nB = [0, 1, 2]\nC = [0, 1, 2]",
     );
     let number = |row: &Row| row.text(0).unwrap().parse::<u32>().unwrap();
     let whole = campaign(&model, 0, 1, |row| number(row) > 1000 && row.cells[1] == 1);
     assert!(whole.causes.len() == 1 && whole.causes[0].parts.len() == 2 && whole.causes[0].parts[0].member.is_none());
-    let part = campaign(&model, 0, 1, |row| number(row) <= 400);
-    assert!(
-        part.causes.len() == 1
-            && part.causes[0].parts.len() == 1
-            && part.causes[0].parts[0].member.as_ref().unwrap().parse::<u32>().unwrap() <= 400
-    );
+    let named = |log: Log| {
+        let part = |part: &Part| {
+            part.member.as_ref().map_or(format!("p{}={}", part.cell.column, part.cell.value), ToString::to_string)
+        };
+        Vec::from_iter(log.causes.iter().map(|cause| cause.parts.iter().map(part).collect::<Vec<_>>().join(" ")))
+    };
+    for seed in 0..20 {
+        let fails = |row: &Row| (301..=900).contains(&number(row)) || row.cells[2..] == [2, 2];
+        assert_eq!(named(campaign(&model, seed, 1, fails)), ["301..900", "p2=2 p3=2"], "seed {seed}");
+    }
+    let scattered = campaign(&model, 0, 1, |row| number(row) % 2 == 1);
+    assert!(!scattered.is_out_of_budget && named(scattered).iter().all(|cause| cause.parse::<u32>().unwrap() % 2 == 1));
 }
 
 #[test]

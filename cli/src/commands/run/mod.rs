@@ -169,10 +169,11 @@ impl Run {
             finish(&log, ended.is_ok())?;
         }
         ended?;
-        Ok([execution::Outcome::Fail, execution::Outcome::Flaky]
+        let is_clean = [execution::Outcome::Fail, execution::Outcome::Flaky]
             .iter()
-            .all(|&outcome| log.with(outcome).next().is_none())
-            .into())
+            .all(|&outcome| log.with(outcome).next().is_none());
+        // The budget may end a campaign, but a first suite that it cuts short has not passed.
+        Ok((is_clean && !(log.is_out_of_budget && log.rounds.len() == 1)).into())
     }
 
     fn given(&self, path: &Path, model: &Model, constraints: &Constraints) -> Result<Vec<Row>> {

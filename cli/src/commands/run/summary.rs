@@ -13,7 +13,12 @@ const OUTCOMES: [Outcome; 4] = [Outcome::Pass, Outcome::Fail, Outcome::Flaky, Ou
 
 fn words(model: &Model, cause: &Cause) -> String {
     let part = |Part { cell, member }: &Part| match member {
-        Some(member) => format!("{} = {member:?}, but not all of {}", names(model, *cell).0, names(model, *cell).1),
+        Some(member) => format!(
+            "{} = {}, but not all of {}",
+            names(model, *cell).0,
+            member.to_string().escape_debug(),
+            names(model, *cell).1
+        ),
         None if model.value(*cell).name.is_empty() && !model.value(*cell).is_absent() => {
             format!("{} empty", names(model, *cell).0)
         }
@@ -99,7 +104,9 @@ pub fn text(model: &Model, program: &Program, log: &Log, is_whole: bool) -> Stri
 }
 
 pub fn object(model: &Model, log: &Log, is_whole: bool) -> Result<Value> {
-    let part = |Part { cell, member }: &Part| (names(model, *cell).0, member.clone().unwrap_or(names(model, *cell).1));
+    let part = |Part { cell, member }: &Part| {
+        (names(model, *cell).0, member.as_ref().map_or(names(model, *cell).1, ToString::to_string))
+    };
     let causes = |is_confirmed: bool| {
         log.named_causes()
             .filter(|cause| cause.is_confirmed == is_confirmed)

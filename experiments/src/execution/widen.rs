@@ -1,0 +1,85 @@
+//! From one number of a class that fails, to the run of them that does.
+
+use rand::RngExt;
+use tway_algorithms::classes::Span;
+
+use super::campaign::Session;
+use super::{Cause, Member, Outcome, Row, locked};
+use crate::Error;
+
+/// Numbers drawn inside the run that was found. If one passes, it clears the cause.
+const CHECKS: usize = 4;
+/// After so many tries on the same classes, their failures are taken to be scattered, and stay single members.
+const MAX_TRIES: usize = 3;
+
+impl Session<'_> {
+    /// Bisects on each side of each number in a cause. Returns whether it did.
+    pub(super) fn widen(&mut self, number: usize) -> Result<bool, Error> {
+        let (model, log) = (self.campaign.model, locked(self.campaign.log).clone());
+        let mut cause = log.causes[number].clone();
+        let is_alone =
+            |row: &&Row| cause.explains(row) && log.causes.iter().filter(|other| other.explains(row)).count() == 1;
+        let Some(base) = log.with(Outcome::Fail).map(|record| &record.row).filter(is_alone).last() else {
+            return Ok(false);
+        };
+        let single = |place: usize| {
+            let (part, span) = (&cause.parts[place], model.value(cause.parts[place].cell).span()?);
+            let Member::One(text) = part.member.as_ref()? else { return None };
+            Some((place, span, span.place(text.parse().ok()?)?))
+        };
+        let singles: Vec<_> = (0..cause.parts.len()).filter_map(single).collect();
+        if singles.is_empty() || self.widened.iter().filter(|cells| **cells == cause.cells()).count() == MAX_TRIES {
+            return Ok(false);
+        }
+        self.widened.push(cause.cells());
+        for (place, span, own) in singles {
+            let (column, passing) = (cause.parts[place].cell.column, self.passing_places(&cause, place, span));
+            let with = |member: u64| {
+                let mut row = base.clone();
+                row.texts.iter_mut().filter(|text| text.0 == column).for_each(|text| text.1 = span.text(member));
+                row
+            };
+            let limits = [
+                passing.iter().filter(|&&other| other < own).max().map_or(0, |below| below + 1),
+                passing.iter().filter(|&&other| other > own).min().map_or(span.len(), |&above| above) - 1,
+            ];
+            let mut ends = [own; 2];
+            for (failing, mut limit) in ends.iter_mut().zip(limits) {
+                while *failing != limit {
+                    let (middle, back) = if limit > *failing {
+                        (limit - (limit - *failing) / 2, -1)
+                    } else {
+                        (limit + (*failing - limit) / 2, 1)
+                    };
+                    if self.fails(with(middle))? {
+                        *failing = middle
+                    } else {
+                        limit = middle.saturating_add_signed(back)
+                    }
+                }
+            }
+            for _ in 0..CHECKS {
+                let member = self.rng.random_range(ends[0]..=ends[1]);
+                self.fails(with(member))?;
+            }
+            cause.parts[place].member = Some(Member::Between(span.part(ends[0]..ends[1] + 1)));
+        }
+        locked(self.campaign.log).causes[number] = cause;
+        Ok(true)
+    }
+
+    /// The members of one part's class that have passed beside the other parts.
+    fn passing_places(&self, cause: &Cause, place: usize, span: &Span) -> Vec<u64> {
+        let (log, own) = (locked(self.campaign.log), cause.parts[place].cell);
+        let rows = log
+            .with(Outcome::Pass)
+            .map(|record| &record.row)
+            .filter(|row| cause.parts.iter().all(|part| part.cell == own || row.has(part)));
+        rows.filter_map(|row| span.place(row.text(own.column)?.parse().ok()?)).collect()
+    }
+
+    fn fails(&mut self, row: Row) -> Result<bool, Error> {
+        self.run_rows(vec![row.clone()], None)?;
+        Ok(locked(self.campaign.log).with(Outcome::Fail).any(|record| record.row == row))
+    }
+}
