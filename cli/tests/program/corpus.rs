@@ -128,3 +128,12 @@ fn the_bundled_best_known_sizes_are_the_least_in_the_tables() {
         });
     }
 }
+
+#[test]
+#[ignore = "reads the public data"]
+fn the_forecast_counts_a_published_suite_and_its_match_once() {
+    let study = "name = 's'\nrepeats = 3\nmodels = ['jhipster']\nalgorithms = ['published-covering', 'ipog', 'random']";
+    let desk = Desk::with(&[("s.toml", study)]);
+    let (forecast, _) = desk.exits(0, &format!("study check s.toml --data {}", data().display()));
+    assert!(forecast.contains("8 runs will take"), "{forecast}");
+}

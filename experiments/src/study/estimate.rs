@@ -110,7 +110,8 @@ impl Plan<'_> {
                         continue;
                     };
                     let takes_part = |&repeat: &usize| {
-                        !contestant.is_published() || arena.published_suite(&contestant.name, repeat).is_some()
+                        let plays = |one, leader| arena.entrants(std::slice::from_ref(one), repeat, leader).count() > 0;
+                        plays(leader, None) && (is_leader || plays(entrant, Some(leader)))
                     };
                     let repeats = (1..=self.study.repeats).filter(takes_part).count();
                     forecasts[place].runs += repeats;

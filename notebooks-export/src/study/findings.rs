@@ -76,11 +76,17 @@ fn tally(contests: &[&Contest], measure: Measure, margin: f64) -> String {
             })
             .count()
     };
-    let Contest { strength, second, is_matched, .. } = contests[0];
+    let Contest { strength, first, second, is_matched, .. } = contests[0];
+    let is_duel = contests.iter().all(|one| (one.first, one.second) == (first, second));
     let different = if *is_matched {
         vec![
             (with(Verdict::Different, Some(true)), "better".into()),
             (with(Verdict::Different, Some(false)), "worse".into()),
+        ]
+    } else if is_duel {
+        vec![
+            (with(Verdict::Different, Some(true)), format!("higher for {first}")),
+            (with(Verdict::Different, Some(false)), format!("higher for {second}")),
         ]
     } else {
         vec![(with(Verdict::Different, None), "different".into())]
@@ -95,7 +101,8 @@ fn tally(contests: &[&Contest], measure: Measure, margin: f64) -> String {
         list(different.into_iter().chain(others).filter(|&(n, _)| n > 0).map(|(n, word)| format!("{n} {word}")));
     let (name, comparisons) = (measure_name(measure), counted(contests.len(), "comparison"));
     if !is_matched {
-        return format!("At t = {strength}, {comparisons} of {name} between two algorithms ended {outcomes}.");
+        let sides = if is_duel { format!("{first} and {second}") } else { "two algorithms".into() };
+        return format!("At t = {strength}, {comparisons} of {name} between {sides} ended {outcomes}.");
     }
     let gain = 100.0 * mean(&contests.iter().map(|one| one.comparison.difference).collect::<Vec<_>>());
     format!(
@@ -152,6 +159,7 @@ fn totals(analysis: &Analysis, strength: usize) -> Option<String> {
         .filter_map(|name| Some(format!("{name} {}", mean_count(total(name, |run| run.faults_detected)?, 2))))
         .collect();
     (!found.is_empty()).then(|| {
-        format!("At t = {strength}, of {} faults in all, the mean numbers found are {}.", count(faults), list(found))
+        let faults = counted(faults, "fault");
+        format!("At t = {strength}, of {faults} in all, the mean numbers found are {}.", list(found))
     })
 }
