@@ -130,3 +130,33 @@ fn expected_results_time_limits_flakiness_and_the_budget_are_reported() {
             && short["conclusion"].as_str().unwrap().contains("the rest may hide faults")
     );
 }
+
+#[test]
+fn a_suite_s_own_expected_results_count_and_must_agree_with_the_model_s() {
+    let desk = Desk::with(&[
+        ("plain.pict", "A: 1, 2\nB: x, y"),
+        (
+            "rules.toml",
+            "expect = [{ when = '[A] = 1', result = '1' }, { result = '2' }]\n[parameters]\nA = [1, 2]\nB = ['x', 'y']",
+        ),
+        ("own.csv", "A,B,Expected\n1,x,1\n2,y,Reject\n1,y,7\n2,x,"),
+        ("twins.csv", "A,B,Expected\n1,x,1\n1,x,2"),
+    ]);
+    let echo = |options| run(&desk, options, &["echo", "{A}"]);
+    assert_eq!(echo("plain.pict --suite own.csv --jobs 1 -o outcomes.csv").0, Some(1));
+    let outcomes: BTreeSet<String> =
+        desk.table("outcomes.csv").iter().map(|row| format!("{}{} {}", row["A"], row["B"], row["outcome"])).collect();
+    assert_eq!(outcomes, ["1x pass", "2y fail", "1y fail", "2x pass"].map(String::from).into());
+    for (options, cause) in [
+        ("plain.pict --suite own.csv --campaign", "only the suite has expected results"),
+        ("plain.pict --suite twins.csv", "its twin expects"),
+        ("rules.toml --suite own.csv", "row 2 of the suite expects \"Reject\", but the model expects \"2\""),
+    ] {
+        let (code, error) = echo(options);
+        assert!(code == Some(2) && error.as_str().unwrap().contains(cause), "{error}");
+    }
+    for model in ["rules.toml", "shipping"] {
+        desk.exits(0, &format!("generate {model} -o made.csv"));
+        assert_ne!(run(&desk, &format!("{model} --suite made.csv --no-isolate --retries 0"), &["true"]).0, Some(2));
+    }
+}

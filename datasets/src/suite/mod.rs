@@ -8,8 +8,7 @@ mod table;
 mod write;
 
 pub(crate) use header::{Dialect, locate};
-pub(crate) use read::Sheet;
-pub use read::{Earlier, parse, read, read_earlier, read_with_texts};
+pub use read::{Column, Earlier, Sheet, parse, read, read_earlier, read_with_texts};
 pub(crate) use spelling::spellings;
 pub use spelling::{as_shown, of_text};
 pub(crate) use table::{is_workbook, push_line, sheets};

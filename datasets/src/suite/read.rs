@@ -101,11 +101,13 @@ fn as_table(source: Source) -> Result<Source, Error> {
     }
 }
 
+/// A heading and its cells.
+pub type Column = (String, Vec<String>);
+
 /// A suite, with the columns of its file that are not parameters.
-pub(crate) struct Sheet {
+pub struct Sheet {
     pub suite: Suite,
-    /// Each other column's heading and cells.
-    pub others: Vec<(String, Vec<String>)>,
+    pub others: Vec<Column>,
     pub source: Source,
     pub texts: Vec<Texts>,
     /// Where each row starts in the source.
@@ -118,7 +120,7 @@ impl Sheet {
         Self::of_table(table_in(path, &names)?, &names)
     }
 
-    pub fn parse(source: Source, names: &Names) -> Result<Self, Error> {
+    pub(crate) fn parse(source: Source, names: &Names) -> Result<Self, Error> {
         Self::of_table(as_table(source)?, names)
     }
 

@@ -89,3 +89,11 @@ fn what_is_unclear_is_refused_and_a_list_of_values_stays_one() {
     );
     assert_eq!(table("Condition,Action\nnew,sell\nused,buy").unwrap().model.shape(), "2^2");
 }
+
+#[test]
+fn a_total_is_not_taken_for_a_rule() {
+    let says = |text: &str| table(text).err().map(|error| error.to_string().contains("looks like a total"));
+    assert_eq!(says("IF A,IF B,THEN C\nY,Y,10\nN,-,5\nTotal,,15"), Some(true));
+    assert_eq!(says("Conditions,R1,R2,Total\nA,Y,N,\nActions,,,\nC,10,5,15"), Some(true));
+    assert_eq!(says("IF Loss,IF B,THEN C\nPartial,Y,10\nTotal,-,15"), None);
+}

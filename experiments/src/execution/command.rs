@@ -6,8 +6,10 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use tway_algorithms::{Cell, Model};
+use tway_datasets::suite::Column;
 
 use super::oracle::Expectation;
+use super::stated::Stated;
 use super::{Observation, Outcome, Row, Subject, shown};
 use crate::Error;
 use crate::process::{Job, Supervisor, fill_in, tail};
@@ -48,6 +50,7 @@ pub struct Program<'a> {
     /// The results' places in a shown row, and all their values.
     results: Vec<usize>,
     known: Vec<String>,
+    stated: Stated,
     idle: Mutex<Vec<Supervisor>>,
 }
 
@@ -84,8 +87,24 @@ impl<'a> Program<'a> {
             .flat_map(|own| &own.values)
             .map(|value| value.name.clone());
         let known = listed.chain(model.cases.iter().flat_map(|case| &case.results).flatten().cloned()).collect();
-        let program = Self { model, invocation, columns, variables, results, known, idle: Mutex::default() };
+        let program = Self {
+            model,
+            invocation,
+            columns,
+            variables,
+            results,
+            known,
+            stated: Stated::default(),
+            idle: Mutex::default(),
+        };
         program.check().map(|()| program)
+    }
+
+    /// Takes the expected results in a suite's further columns. Returns whether they are all there is to judge by.
+    pub fn expect(&mut self, rows: &[Row], others: &[Column]) -> Result<bool, Error> {
+        self.stated = Stated::new(self.model, &self.results, rows, others)?;
+        self.known.extend(self.stated.results().cloned().collect::<std::collections::BTreeSet<_>>());
+        Ok(self.stated.results().next().is_some())
     }
 
     fn column(&self, name: &str) -> Option<usize> {
@@ -214,12 +233,13 @@ impl Subject for Program<'_> {
         let (usage, printed, errors) =
             run().map_err(|cause| Error::Process { program: format!("`{}`", job.command[0].display()), cause })?;
         let cells = if self.results.is_empty() { Vec::new() } else { shown(self.model, row)?.1 };
-        let results = self.results.iter().map(|&place| &*cells[place]).collect();
+        let stated = self.stated.of(row);
+        let results = self.results.iter().map(|&place| &cells[place]).chain(stated.into_iter().flatten());
         let expectation = Expectation {
-            results,
+            results: results.map(String::as_str).collect(),
             known: &self.known,
             is_negative: self.model.is_negative_row(&row.cells),
-            are_stated: !self.model.outputs.is_empty(),
+            are_stated: !self.model.outputs.is_empty() || stated.is_some(),
         };
         let (outcome, mut detail) =
             expectation.judge(usage.ending, printed.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default());

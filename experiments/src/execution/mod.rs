@@ -6,6 +6,7 @@ mod hitting;
 mod isolate;
 mod oracle;
 mod output;
+mod stated;
 mod widen;
 
 use std::sync::{Mutex, MutexGuard};

@@ -19,7 +19,7 @@ pub(super) struct Expectation<'a> {
     pub are_stated: bool,
 }
 
-fn are_same(a: &str, b: &str) -> bool {
+pub(super) fn are_same(a: &str, b: &str) -> bool {
     let (a, b) = (a.trim(), b.trim());
     a.to_lowercase() == b.to_lowercase() || same_number(a).is_some_and(|number| same_number(b) == Some(number))
 }

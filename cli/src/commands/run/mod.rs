@@ -16,7 +16,7 @@ use tway_algorithms::coverage::Checker;
 use tway_algorithms::generators::{Algorithm, Kind, Settings};
 use tway_algorithms::{Model, Problem, seed};
 use tway_datasets::output::write_file;
-use tway_datasets::suite::{self, Format};
+use tway_datasets::suite::{Column, Format, Sheet};
 use tway_experiments::execution::{self, Campaign, Invocation, Log, OutcomeTable, Program, Record, Row, junit};
 
 use crate::common::{Outcome, Shared, answer, positive, row_numbers, say, spare_inputs};
@@ -112,8 +112,16 @@ impl Run {
         };
         let (words, environment, timeout) =
             (self.command.clone(), self.env.clone(), Duration::from_secs_f64(self.timeout));
-        let program =
+        let mut program =
             Program::new(model, Invocation { words, environment, timeout, memory: shared.memory.unwrap_or(u64::MAX) })?;
+        let (given, others) =
+            self.suite.as_ref().map(|path| self.given(path, model, &constraints)).transpose()?.unzip();
+        // Only the suite's own rows then have an expected result, so no other row can be judged.
+        let is_confined = program.expect(given.as_deref().unwrap_or_default(), &others.unwrap_or_default())?;
+        ensure!(
+            !(is_confined && self.campaign),
+            "a campaign runs new rows, and only the suite has expected results; state them in the model"
+        );
 
         // The file is opened by the first outcome, so that a mistake in the command costs no earlier ones.
         let (log, tables) =
@@ -138,8 +146,8 @@ impl Run {
             settings: Settings { seed: self.seed, novelty_effort: NOVELTY_EFFORT, ..shared.settings() },
             strength: model.strength_or_default(self.strength),
             last_strength: self.campaign.then_some(self.up_to),
-            given: self.suite.as_ref().map(|path| self.given(path, model, &constraints)).transpose()?,
-            isolates: !self.no_isolate,
+            given,
+            isolates: !self.no_isolate && !is_confined,
             retries: self.retries.into(),
             budget: self.budget.map(Into::into),
             jobs: self.jobs.map_or_else(rayon::current_num_threads, Into::into),
@@ -176,8 +184,8 @@ impl Run {
         Ok((is_clean && !(log.is_out_of_budget && log.rounds.len() == 1)).into())
     }
 
-    fn given(&self, path: &Path, model: &Model, constraints: &Constraints) -> Result<Vec<Row>> {
-        let (mut rows, texts) = suite::read_with_texts(path, model)?;
+    fn given(&self, path: &Path, model: &Model, constraints: &Constraints) -> Result<(Vec<Row>, Vec<Column>)> {
+        let Sheet { suite: mut rows, texts, others, .. } = Sheet::read(path, model)?;
         let invalid = Checker::new(model, constraints).invalid_rows(&rows);
         ensure!(
             invalid.is_empty(),
@@ -186,7 +194,7 @@ impl Run {
             path.display()
         );
         Problem::lower(model, constraints, 1)?.fill(&mut rows, &mut seed::rng(self.seed));
-        Ok(rows.rows().zip(texts).map(|(cells, texts)| Row { cells: cells.into(), texts }).collect())
+        Ok((rows.rows().zip(texts).map(|(cells, texts)| Row { cells: cells.into(), texts }).collect(), others))
     }
 
     fn finish(&self, model: &Model, program: &Program, log: &Log, separator: u8, is_whole: bool) -> Result<()> {

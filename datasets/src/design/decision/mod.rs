@@ -10,6 +10,7 @@ const MAX_RULES: usize = 5_000;
 const CONDITIONS: [&str; 2] = ["conditions", "condition"];
 const ACTIONS: [&str; 2] = ["actions", "action"];
 const RULE_NAMES: [&str; 6] = ["", "rule", "rules", "id", "name", "case"];
+const TOTALS: [&str; 4] = ["total", "totals", "grandtotal", "sum"];
 const NOTES: [&str; 7] = ["note", "notes", "remark", "remarks", "comment", "comments", "description"];
 
 /// A condition or an action, with its cell in each rule.
@@ -142,6 +143,19 @@ impl Table {
         }
         // A rule with no cell filled in is only a title or a note that spills over.
         let is_used: Vec<bool> = (0..count).map(|rule| all().any(|line| !line.cells[rule].text.is_empty())).collect();
+        if let Some(last) = is_used.iter().rposition(|&is_used| is_used) {
+            let cells = || self.conditions.iter().map(|line| &line.cells[last]);
+            let is_named =
+                self.names.get(last).is_some_and(|name| TOTALS.contains(&&*name.to_lowercase().replace(' ', "")));
+            let is_labelled = self.conditions.len() > 1 && cells().any(|cell| is_among(cell, &TOTALS));
+            if cells().filter(|cell| !cell.text.is_empty()).count() == usize::from(is_labelled)
+                && (is_named || is_labelled)
+            {
+                return Err(self.conditions[0].cells[last]
+                    .fault("this looks like a total, and not a rule")
+                    .help("remove it, or if it is a rule, write `-` for each condition that does not matter"));
+            }
+        }
         fn keep<T>(items: &mut Vec<T>, is_used: &[bool]) {
             let mut uses = is_used.iter();
             items.retain(|_| uses.next() == Some(&true));
