@@ -145,9 +145,7 @@ impl Session<'_> {
         let avoiding_members = |(cells, texts): (&[u16], _)| {
             let draws = std::iter::once(texts).chain(std::iter::repeat_n(Vec::new(), MAX_REDRAWS));
             let mut rows = draws.map(|texts| self.completed(Row { cells: cells.into(), texts })).enumerate();
-            let is_last = |(draw, row): &(usize, Row)| {
-                *draw == MAX_REDRAWS || !log.causes.iter().any(|cause| cause.explains(row))
-            };
+            let is_last = |(draw, row): &(usize, Row)| *draw == MAX_REDRAWS || !log.explains(row);
             rows.find(is_last).expect("the last draw is taken").1
         };
         Ok(Some(suite.rows().zip(texts).map(avoiding_members).collect()))

@@ -12,7 +12,7 @@ use super::oracle::Expectation;
 use super::stated::Stated;
 use super::{Observation, Outcome, Row, Subject, shown};
 use crate::Error;
-use crate::process::{Job, Supervisor, fill_in, tail};
+use crate::process::{Job, Supervisor, fill_in, last_line, tail};
 
 /// Of the end of each of a failing row's two outputs.
 const KEPT_BYTES: u64 = 4 << 10;
@@ -59,8 +59,8 @@ fn variable(name: &str) -> String {
     "TWAY_".chars().chain(name.chars().map(plain)).collect()
 }
 
-fn braced(word: &str) -> impl Iterator<Item = &str> {
-    word.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0.trim_end_matches('?')))
+fn names_in(word: &str) -> impl Iterator<Item = &str> {
+    crate::process::braced(word).map(|name| name.trim_end_matches('?'))
 }
 
 impl<'a> Program<'a> {
@@ -115,7 +115,8 @@ impl<'a> Program<'a> {
         let Invocation { words, environment, .. } = &self.invocation;
         let fail = |message: String| Err(Error::Settings(message));
         for word in words.iter().chain(environment.iter().map(|own| &own.1)) {
-            for name in braced(word).filter(|name| self.column(name).is_none() && !word.contains(&format!("${{{name}")))
+            for name in
+                names_in(word).filter(|name| self.column(name).is_none() && !word.contains(&format!("${{{name}")))
             {
                 // Braces also occur in programs for awk and find, so only a whole argument in a name's style, or a near miss, is a mistake.
                 let is_near = |known: &&str| {
@@ -133,7 +134,7 @@ impl<'a> Program<'a> {
                 }
             }
         }
-        if braced(&words[0]).next().is_none() && which::which(&words[0]).is_err() {
+        if names_in(&words[0]).next().is_none() && which::which(&words[0]).is_err() {
             let help = "give the program and each argument as words of their own, and a script as ./name; it must be executable";
             return fail(format!("the program `{}` was not found\nhelp: {help}", words[0]));
         }
@@ -150,7 +151,7 @@ impl<'a> Program<'a> {
             let code = code.filter(|_| words.get(place + 1).is_some_and(|word| word.starts_with('-')));
             if let Some(column) = code
                 .into_iter()
-                .flat_map(|code| braced(code))
+                .flat_map(|code| names_in(code))
                 .filter_map(|name| self.column(name))
                 .find(|&column| !self.is_inert(column))
             {
@@ -241,9 +242,8 @@ impl Subject for Program<'_> {
             is_negative: self.model.is_negative_row(&row.cells),
             are_stated: !self.model.outputs.is_empty() || stated.is_some(),
         };
-        let (outcome, mut detail) =
-            expectation.judge(usage.ending, printed.lines().rfind(|line| !line.trim().is_empty()).unwrap_or_default());
-        if let Some(first) = errors.lines().rfind(|line| !line.trim().is_empty()).filter(|_| outcome == Outcome::Fail) {
+        let (outcome, mut detail) = expectation.judge(usage.ending, last_line(&printed).unwrap_or_default());
+        if let Some(first) = last_line(&errors).filter(|_| outcome == Outcome::Fail) {
             detail += &format!(": {}", crate::words::excerpt(first));
         }
         let output = if outcome == Outcome::Pass { String::new() } else { printed + &errors };

@@ -50,11 +50,8 @@ fn is_cleared(model: &Model, log: &Log, cause: &Cause) -> bool {
 
 fn suspect(model: &Model, log: &Log, origin: usize) -> Cause {
     let row = &log.records[origin].row;
-    let unexplained: Vec<&Row> = log
-        .with(Outcome::Fail)
-        .map(|record| &record.row)
-        .filter(|row| !log.causes.iter().any(|cause| cause.explains(row)))
-        .collect();
+    let unexplained: Vec<&Row> =
+        log.with(Outcome::Fail).map(|record| &record.row).filter(|row| !log.explains(row)).collect();
     let whole = Cell::of(&row.cells).map(|cell| Part { cell, member: None });
     let members = row.texts.iter().map(|(column, text)| Part {
         cell: Cell { column: *column, value: row.cells[*column] },
@@ -115,10 +112,8 @@ impl Session<'_> {
                 }
                 continue;
             }
-            let is_open = |record: &super::Record| {
-                record.observation.outcome == Outcome::Fail
-                    && !log.causes.iter().any(|cause| cause.explains(&record.row))
-            };
+            let is_open =
+                |record: &super::Record| record.observation.outcome == Outcome::Fail && !log.explains(&record.row);
             let Some(origin) = log.records.iter().position(is_open) else {
                 log.causes.sort_by_cached_key(|cause| (cause.parts.len(), cause.cells()));
                 return Ok(());

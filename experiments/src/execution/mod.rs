@@ -168,6 +168,14 @@ impl Log {
         self.records.iter().filter(move |record| record.observation.outcome == outcome)
     }
 
+    fn explains(&self, row: &Row) -> bool {
+        self.causes.iter().any(|cause| cause.explains(row))
+    }
+
+    pub fn has_one_cause(&self, row: &Row) -> bool {
+        self.causes.iter().filter(|cause| cause.explains(row)).count() == 1
+    }
+
     /// The causes worth naming. Where nothing passes, the smallest combination is the empty one, which is none.
     pub fn named_causes(&self) -> impl Iterator<Item = &Cause> {
         self.causes.iter().filter(|cause| !cause.parts.is_empty())

@@ -30,7 +30,7 @@ impl Stated {
                 ))
             };
             if places.is_empty() {
-                let results: Vec<String> = own.iter().map(|column| column.1[index].trim().into()).collect();
+                let results: Vec<String> = own.iter().map(|column| column.1[index].clone()).collect();
                 if results.iter().all(String::is_empty) {
                     continue;
                 }
@@ -46,7 +46,7 @@ impl Stated {
             for &place in places {
                 let names =
                     |heading: &str| are_same(heading, &headings[place]) || places.len() == 1 && is_general(heading);
-                let mut texts = others.iter().filter(|other| names(&other.0)).map(|other| other.1[index].trim());
+                let mut texts = others.iter().filter(|other| names(&other.0)).map(|other| &*other.1[index]);
                 if let Some(text) = texts.find(|text| !matches!(*text, "" | "?") && !are_same(text, &cells[place])) {
                     return Err(conflict(text, format!("the model expects {:?}", cells[place])));
                 }

@@ -17,8 +17,7 @@ impl Session<'_> {
     pub(super) fn widen(&mut self, number: usize) -> Result<bool, Error> {
         let (model, log) = (self.campaign.model, locked(self.campaign.log).clone());
         let mut cause = log.causes[number].clone();
-        let is_alone =
-            |row: &&Row| cause.explains(row) && log.causes.iter().filter(|other| other.explains(row)).count() == 1;
+        let is_alone = |row: &&Row| cause.explains(row) && log.has_one_cause(row);
         let Some(base) = log.with(Outcome::Fail).map(|record| &record.row).filter(is_alone).last() else {
             return Ok(false);
         };

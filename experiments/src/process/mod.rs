@@ -167,6 +167,16 @@ impl Drop for Supervisor {
     }
 }
 
+/// Each text in braces.
+pub(crate) fn braced(word: &str) -> impl Iterator<Item = &str> {
+    word.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+}
+
+/// The last line of an output that is not blank.
+pub(crate) fn last_line(output: &str) -> Option<&str> {
+    output.lines().rfind(|line| !line.trim().is_empty())
+}
+
 /// Replaces each `{name}` that has a value. What is put in is never looked at again, and other braces stay.
 pub fn fill_in<'a>(word: &str, value: impl Fn(&str) -> Option<&'a str>) -> String {
     let (mut filled, mut rest) = (String::new(), word);

@@ -36,10 +36,12 @@ impl<'a> Arena<'a> {
         repeat: usize,
         leader: Option<&Entrant>,
     ) -> impl Iterator<Item = &'e Entrant> {
-        all.iter().filter(move |Entrant { contestant, .. }| {
-            leader.map_or(contestant.kind != Kind::Sampling, |leader| contestant.follows(&leader.contestant))
-                && (!contestant.is_published() || self.published_suite(&contestant.name, repeat).is_some())
-        })
+        all.iter().filter(move |entrant| self.admits(entrant, repeat, leader))
+    }
+
+    pub fn admits(&self, Entrant { contestant, .. }: &Entrant, repeat: usize, leader: Option<&Entrant>) -> bool {
+        leader.map_or(contestant.kind != Kind::Sampling, |leader| contestant.follows(&leader.contestant))
+            && (!contestant.is_published() || self.published_suite(&contestant.name, repeat).is_some())
     }
 
     pub fn published_suite(&self, contestant: &str, repeat: usize) -> Option<&'a Suite> {

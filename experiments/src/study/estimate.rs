@@ -73,8 +73,7 @@ impl Plan<'_> {
             // For each contestant, its last seconds and the size of that model.
             let (started, mut last) = (Instant::now(), vec![(0.0, 1.0); self.entrants.len()]);
             let mut has_run = false;
-            for arena in arenas.iter().filter(|arena| arena.entrants(std::slice::from_ref(leader), 1, None).count() > 0)
-            {
+            for arena in arenas.iter().filter(|arena| arena.admits(leader, 1, None)) {
                 let (is_tried, mut rows) = (!has_run || started.elapsed() < share, None);
                 for entrant in std::iter::once(leader).chain(arena.entrants(&self.entrants, 1, Some(leader))) {
                     let (contestant, is_leader) = (&entrant.contestant, std::ptr::eq(entrant, leader));
@@ -110,8 +109,7 @@ impl Plan<'_> {
                         continue;
                     };
                     let takes_part = |&repeat: &usize| {
-                        let plays = |one, leader| arena.entrants(std::slice::from_ref(one), repeat, leader).count() > 0;
-                        plays(leader, None) && (is_leader || plays(entrant, Some(leader)))
+                        arena.admits(leader, repeat, None) && (is_leader || arena.admits(entrant, repeat, Some(leader)))
                     };
                     let repeats = (1..=self.study.repeats).filter(takes_part).count();
                     forecasts[place].runs += repeats;

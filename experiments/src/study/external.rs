@@ -120,9 +120,7 @@ impl WireExternal {
             return Err(Diagnostic::new(place, "list the program, and then its arguments"));
         }
         // Braces also occur in scripts, so only a near miss is taken for a mistake.
-        for word in
-            command.iter().flat_map(|word| word.split('{').skip(1)).filter_map(|rest| Some(rest.split_once('}')?.0))
-        {
+        for word in command.iter().flat_map(|word| crate::process::braced(word)) {
             let is_near = |known: &&str| *known != word && strsim::damerau_levenshtein(known, word) == 1;
             if let Some(meant) = PLACEHOLDERS.into_iter().find(is_near) {
                 return Err(Diagnostic::new(place, format!("there is no placeholder {{{word}}}"))

@@ -94,8 +94,7 @@ impl Plan<'_> {
             for (arena, entrant) in arenas.iter().flat_map(|arena| self.entrants.iter().map(move |one| (arena, one))) {
                 for (&repeat, faults) in repeats.iter().zip(&faults) {
                     let trial = Trial { plan: self, arena, entrant, leader: None, repeat };
-                    let leads = arena.entrants(std::slice::from_ref(entrant), repeat, None).count() > 0;
-                    if leads && options.shard.is_none_or(|shard| belongs(&trial, shard)) {
+                    if arena.admits(entrant, repeat, None) && options.shard.is_none_or(|shard| belongs(&trial, shard)) {
                         count += 1 + arena.entrants(&self.entrants, repeat, Some(entrant)).count();
                         queue.push((trial, faults.clone()));
                     }

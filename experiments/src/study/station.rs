@@ -3,7 +3,7 @@
 use std::io;
 
 use super::attempt::{Attempt, Failure, Made};
-use crate::process::{Cores, Ending, Job, Supervisor, tail};
+use crate::process::{Cores, Ending, Job, Supervisor, last_line, tail};
 use crate::results::Status;
 use crate::words::excerpt;
 
@@ -48,7 +48,7 @@ impl<'a> Station<'a> {
         };
         let mut why = format!("it {}", usage.ending);
         let text = String::from_utf8_lossy(&errors);
-        if let Some(last) = text.lines().rfind(|line| !line.trim().is_empty()).filter(|_| status == Status::Crashed) {
+        if let Some(last) = last_line(&text).filter(|_| status == Status::Crashed) {
             why += &format!(": {}", excerpt(last));
         }
         let (cpu, elapsed, peak_bytes) = (Some(usage.cpu), usage.wall, Some(usage.peak_bytes));

@@ -12,12 +12,7 @@ use crate::page::{Block, Page};
 pub const COMPARISON_FILE: &str = "comparison.html";
 
 fn tally(family: &Family) -> String {
-    let with = |verdict, is_higher: Option<bool>| {
-        let comparisons = family.contests.iter().map(|contest| &contest.comparison);
-        comparisons
-            .filter(|one| one.verdict == verdict && is_higher.is_none_or(|side| one.x_ranks_higher == side))
-            .count()
-    };
+    let with = |verdict, side| super::findings::ending(family.contests.iter(), verdict, side);
     let outcomes = [
         (with(Verdict::Different, Some(false)), "lower"),
         (with(Verdict::Different, Some(true)), "higher"),

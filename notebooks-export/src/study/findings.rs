@@ -67,15 +67,20 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
     findings
 }
 
+/// How many have this verdict, and if `is_higher` is given, have their first side the higher or the lower.
+pub(super) fn ending<'a>(
+    contests: impl Iterator<Item = &'a Contest<'a>>,
+    verdict: Verdict,
+    is_higher: Option<bool>,
+) -> usize {
+    contests
+        .map(|contest| &contest.comparison)
+        .filter(|one| one.verdict == verdict && is_higher.is_none_or(|side| one.x_ranks_higher == side))
+        .count()
+}
+
 fn tally(contests: &[&Contest], measure: Measure, margin: f64) -> String {
-    let with = |verdict, side: Option<bool>| {
-        contests
-            .iter()
-            .filter(|one| {
-                one.comparison.verdict == verdict && side.is_none_or(|side| one.comparison.x_ranks_higher == side)
-            })
-            .count()
-    };
+    let with = |verdict, side| ending(contests.iter().copied(), verdict, side);
     let Contest { strength, first, second, is_matched, .. } = contests[0];
     let is_duel = contests.iter().all(|one| (one.first, one.second) == (first, second));
     let different = if *is_matched {

@@ -67,7 +67,7 @@ fn add_table(page: &mut Page, ranking: &Ranking, name: &str, what: &str, table: 
     }
 }
 
-pub(super) fn size_figure(ranking: &Ranking) -> Option<Figure> {
+fn size_figure(ranking: &Ranking) -> Option<Figure> {
     let (known, here) = (ranking.over_best_known(), Ranking::over_least(&ranking.rows));
     let panels = [("Rows over the best known", Unit::Ratio, &known), ("Rows over the fewest here", Unit::Ratio, &here)];
     strips(ranking, &panels[..1 + usize::from(ranking.ranks.is_some())])

@@ -70,11 +70,10 @@ pub fn text(model: &Model, program: &Program, log: &Log, is_whole: bool) -> Stri
             if cause.is_confirmed { "cause" } else { "unconfirmed suspect" },
             words(model, cause)
         ));
-        let is_own = |row| log.causes.iter().filter(|other| other.explains(row)).count() == 1;
         let example = log
             .with(Outcome::Fail)
             .filter(|record| cause.explains(&record.row))
-            .min_by_key(|record| (!is_own(&record.row), program.command(&record.row).len()));
+            .min_by_key(|record| (!log.has_one_cause(&record.row), program.command(&record.row).len()));
         lines.extend(
             example.map(|record| format!("  {}\n  {}", program.command_line(&record.row), record.observation.detail)),
         );
