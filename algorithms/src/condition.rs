@@ -38,13 +38,13 @@ impl Condition {
     }
 
     /// The cells, if the condition asks for exactly some values of distinct columns.
-    pub fn as_tuple(&self) -> Option<SmallVec<[Cell; 4]>> {
+    pub fn as_tuple(&self) -> Option<SmallVec<Cell, 4>> {
         let parts = if let Self::All(parts) = self { parts } else { std::slice::from_ref(self) };
         let cell = |part: &Self| match part {
             Self::In { column, values } if values.len() == 1 => Some(Cell { column: *column, value: values[0] }),
             _ => None,
         };
-        let mut cells = SmallVec::<[Cell; 4]>::new();
+        let mut cells = SmallVec::<Cell, 4>::new();
         for part in parts {
             cells.push(cell(part)?);
         }

@@ -29,6 +29,8 @@ pub enum Error {
     Timeout,
     #[error("the run was cancelled before there was a complete suite")]
     Cancelled,
+    #[error("`{algorithm}` has no `{setting}`; remove it, or use an algorithm that has: {}", .heeded_by.join(", "))]
+    IgnoredSetting { algorithm: &'static str, setting: &'static str, heeded_by: Vec<&'static str> },
     #[error("kept row {} breaks the rules", .row + 1)]
     InvalidKeptRow { row: usize },
     #[error("{asked} distinct rows were asked for, but there are only {available} valid rows")]

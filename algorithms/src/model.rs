@@ -18,6 +18,8 @@ pub struct Model {
     /// The names of the results that the cases expect. A model has these or result columns, never both.
     pub outputs: Vec<String>,
     pub cases: Vec<Case>,
+    /// The strength that its file states, which holds unless another is asked for.
+    pub strength: Option<usize>,
 }
 
 /// Columns that get a suite of their own, whose rows are then the values of one parameter.
@@ -35,6 +37,8 @@ pub struct Parameter {
     pub values: Vec<Value>,
     /// In place of the run's strength. A set of parameters is covered if none of them has a strength below its size.
     pub strength: Option<usize>,
+    /// Whether the values are declared to run from the least to the greatest, which is then how rules compare them.
+    pub is_ordered: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -123,9 +127,9 @@ impl Model {
         self.sub_models.len() + self.ungrouped_columns().len()
     }
 
-    /// The strength asked for, or else 2 where that is possible.
+    /// The strength asked for, or else the one that the model states, or else 2 where that is possible.
     pub fn strength_or_default(&self, asked: Option<usize>) -> usize {
-        asked.unwrap_or_else(|| self.highest_strength().min(2))
+        asked.or(self.strength).unwrap_or_else(|| self.highest_strength().min(2))
     }
 
     /// What makes the model ask for something other than every feasible tuple of one strength, if anything does.
@@ -165,7 +169,7 @@ impl Parameter {
     }
 
     pub fn new(name: String, values: Vec<Value>) -> Self {
-        Self { name, values, strength: None }
+        Self { name, values, strength: None, is_ordered: false }
     }
 
     pub fn negative_values(&self) -> impl Iterator<Item = u16> {

@@ -62,6 +62,7 @@ impl Renumbering {
             name: model.parameters[column].name.clone(),
             values: values.iter().map(|&value| model.value(Cell { column, value }).clone()).collect(),
             strength: model.parameters[column].strength,
+            is_ordered: false,
         });
         let test = |column: usize, values: &[u16]| {
             let mut values: Vec<u16> = values.iter().map(|&value| self.values[column][usize::from(value)]).collect();

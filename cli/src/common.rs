@@ -1,17 +1,13 @@
 //! Options and output that several commands share.
 
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tway_algorithms::classes::Texts;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::generators::Settings;
-use tway_algorithms::{Cell, Model, Suite};
-use tway_datasets::output::write_file;
-use tway_datasets::suite::{self, Format};
+use tway_algorithms::{Cell, Model};
 use tway_datasets::{BestKnown, LoadedModel, Locator};
 
 pub enum Outcome {
@@ -69,66 +65,14 @@ impl Shared {
     }
 }
 
-#[derive(Args)]
-pub struct SuiteOutput {
-    /// The table's format [default: that of the file's ending, or tsv]
-    #[arg(long, value_parser = PossibleValuesParser::new(Format::NAMES).try_map(|name| Format::named(&name).ok_or("no such format")))]
-    format: Option<Format>,
-    /// Write the table to this file
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-}
-
-impl SuiteOutput {
-    pub fn file(&self) -> Option<&Path> {
-        self.output.as_deref().filter(|path| *path != Path::new("-"))
-    }
-
-    pub fn write_text(&self, header: &[String], rows: &[Vec<String>]) -> Result<()> {
-        let (names, table) = suite::of_text(header, rows)?;
-        self.write(&names, &table, &[])
-    }
-
-    /// The first rows have these aliases and members of classes.
-    pub fn write(&self, model: &Model, suite: &Suite, texts: &[Texts]) -> Result<()> {
-        let format = self.format.or(self.file().and_then(Format::of_path)).unwrap_or(Format::Tsv);
-        match self.file() {
-            Some(path) => write_file(path, |out| suite::write_keeping(out, model, suite, texts, format))?,
-            None if format == Format::Xlsx && io::IsTerminal::is_terminal(&io::stdout()) => {
-                bail!("a workbook needs a file: add -o FILE.xlsx")
-            }
-            None => to_stdout(|out| suite::write_keeping(out, model, suite, texts, format))?,
-        }
-        Ok(())
-    }
-}
-
-/// Fails if writing `outputs` would destroy the model, another input, or each other.
-pub fn spare_inputs<'a>(
-    outputs: &[Option<&Path>],
-    model: &str,
-    others: impl IntoIterator<Item = &'a PathBuf>,
-) -> Result<()> {
-    let resolved = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
-    let model = [PathBuf::from(model), Path::new(model).with_extension("constraints")];
-    let inputs = model.iter().cloned().chain(others.into_iter().cloned()).filter(|path| path.is_file());
-    let mut taken: Vec<PathBuf> = inputs.filter_map(|path| resolved(&path)).collect();
-    for output in outputs.iter().flatten() {
-        if resolved(output).is_some_and(|path| taken.contains(&path)) {
-            bail!(
-                "{} is an input or another output, and would be overwritten; write to another file",
-                output.display()
-            );
-        }
-        taken.extend(resolved(output));
-    }
-    Ok(())
-}
-
+/// A reader that has gone, such as `head`, has all that it wants. That is no failure, and must not hide one either, so the
+/// command goes on to its own exit code.
 pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
-    write(&mut out)?;
-    out.flush()
+    match write(&mut out).and_then(|()| out.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 /// Prints the JSON object or the text, whichever was asked for.

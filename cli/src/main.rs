@@ -3,6 +3,7 @@
 mod commands;
 mod common;
 mod earlier;
+mod output;
 mod progress;
 mod search;
 
@@ -126,12 +127,6 @@ fn main() -> ExitCode {
     }
     match run(Arguments::parse()) {
         Ok(code) => code,
-        // Whoever reads the output, such as `head`, has all that it wants.
-        Err(error)
-            if error.downcast_ref().is_some_and(|io: &std::io::Error| io.kind() == std::io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             common::say(format!("error: {error}"));
             if let Some(tway_algorithms::Error::Memory { .. }) = error.downcast_ref() {

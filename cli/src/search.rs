@@ -7,11 +7,12 @@ use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use signal_hook::consts::{SIGINT, SIGTERM};
+use tway_algorithms::Model;
 use tway_algorithms::duties::{Duties, Given};
-use tway_algorithms::generators::{self, Algorithm, Generated, Milestone, Monitor, REGISTRY, Settings};
+use tway_algorithms::generators::{self, Algorithm, Generated, Milestone, Monitor, REGISTRY, Settings, Tuning};
 use tway_datasets::BestKnown;
 use tway_datasets::output::write_file;
-use tway_experiments::words::count;
+use tway_experiments::words::{count, counted};
 
 use crate::common::{Shared, positive, say};
 use crate::progress::GeneratorBar;
@@ -46,12 +47,23 @@ impl Search {
         Settings { seed, effort, time: self.time.map(Duration::from_secs_f64), stop_at, ..shared.settings() }
     }
 
+    /// An effort of 0 is true of any algorithm, and is what a study records for one that does not search.
+    pub fn check_heeded(&self, algorithm: Algorithm) -> Result<()> {
+        if self.effort.is_some_and(|effort| effort > 0) {
+            algorithm.require(Tuning::Effort, "--effort")?;
+        }
+        if self.stop_at.is_some() {
+            algorithm.require(Tuning::StopAt, "--stop-at")?;
+        }
+        Ok(())
+    }
+
     pub fn trace_file(&self) -> Option<&Path> {
         self.trace.as_deref()
     }
 
     /// Writes the trace, and says a summary that starts with `opening`.
-    pub fn report(&self, opening: &str, generated: &Generated, best: Option<BestKnown>) -> Result<()> {
+    pub fn report(&self, opening: &str, model: &Model, generated: &Generated, best: Option<BestKnown>) -> Result<()> {
         if let Some(path) = &self.trace {
             write_file(path, |out| {
                 writeln!(out, "effort,seconds,rows")?;
@@ -69,7 +81,10 @@ impl Search {
         let best = best.map(|best| format!(" (best known {})", count(best.rows))).unwrap_or_default();
         let has_effort = generated.effort > 0 || generated.lower_bound.is_some() && self.time.is_some();
         let effort = if has_effort { format!(", effort {}", generated.effort) } else { String::new() };
-        say(format!("{opening}{bound}{best}: {}; seed {}{effort}", generated.recipe, self.seed));
+        let written = model.as_written();
+        let read =
+            format!("{} and {}", counted(written.parameters.len(), "parameter"), counted(written.rules.len(), "rule"));
+        say(format!("{opening}{bound}{best}: {}; {read} read; seed {}{effort}", generated.recipe, self.seed));
         Ok(())
     }
 }

@@ -54,10 +54,9 @@ impl<'a> Tokens<'a> {
     }
 }
 
-/// The file's own strength is read and not used: the command line or the study gives it.
 pub(crate) fn parse_model(source: &Source) -> Result<Model, Error> {
     let mut tokens = Tokens::new(source);
-    tokens.number("the strength")?;
+    let strength = tokens.number("the strength")?;
     let count = tokens.number("the number of parameters")?;
     if count == 0 {
         return Err(tokens.error("a model needs at least one parameter".into()));
@@ -69,7 +68,8 @@ pub(crate) fn parse_model(source: &Source) -> Result<Model, Error> {
         domains.push(size);
     }
     tokens.finish(count, "parameters")?;
-    Ok(Model::from_domains(&domains))
+    // Nearly every file says 2, which is the default anyway, even if it has only one parameter.
+    Ok(Model { strength: Some(strength).filter(|&strength| strength != 2), ..Model::from_domains(&domains) })
 }
 
 /// All the values of a model, numbered consecutively.

@@ -1,18 +1,18 @@
-//! CTWedge models.
+//! CTWedge models, after the grammar `CTWedge.xtext` in the repository fmselab/ctwedge.
 
 use tway_algorithms::{Model, Value};
 
 use crate::declarations::Declarations;
 use crate::names::Names;
 use crate::rules::MAX_ERRORS;
-use crate::rules::infix::{Parser, is_word_part};
+use crate::rules::infix::{Dialect, Parser, in_quotes, is_word_part, unescaped};
 use crate::source::quoted;
-use crate::{Diagnostic, Error, Source};
+use crate::{Diagnostic, Error, LoadedModel, Repeat, Source};
 
 /// The text with spaces in place of its comments, byte for byte.
 fn without_comments(text: &str) -> String {
     let (mut kept, mut rest) = (String::new(), text);
-    while let Some(start) = rest.find(['"', '/']) {
+    while let Some(start) = rest.find(['"', '\'', '/']) {
         let (before, from) = rest.split_at(start);
         let until =
             |skip: usize, close: &str| from[skip..].find(close).map_or(from.len(), |end| skip + end + close.len());
@@ -20,8 +20,7 @@ fn without_comments(text: &str) -> String {
             [b'/', b'/', ..] => (until(2, "\n"), true),
             [b'/', b'*', ..] if from[2..].contains("*/") => (until(2, "*/"), true),
             [b'/', b'*', ..] => (from.len(), false),
-            [b'"', ..] => (until(1, "\""), false),
-            _ => (1, false),
+            _ => (in_quotes(from, Dialect::CtWedge).flatten().map_or(1, |(_, length)| length), false),
         };
         kept.extend([before, &if is_comment { " ".repeat(length) } else { from[..length].into() }]);
         rest = &from[length..];
@@ -78,17 +77,43 @@ impl<'a> Cursor<'a> {
         if self.eat(sign) { Ok(()) } else { Err(self.expected(&format!("`{sign}`"))) }
     }
 
-    /// The text up to a sign outside any quotes, which is passed over.
-    fn until(&mut self, sign: char) -> Result<&'a str, Diagnostic> {
-        let unclosed = || Diagnostic::new(self.span_of(&self.rest[..0]), format!("there is no closing `{sign}`"));
-        let mut is_quoted = false;
-        let closes = |character| {
-            is_quoted ^= character == '"' && sign != '"';
-            !is_quoted && character == sign
-        };
-        let (inner, rest) = self.rest.split_once(closes).ok_or_else(unclosed)?;
-        self.rest = rest;
-        Ok(inner)
+    /// The text up to the next `#` outside any quotes, which is passed over.
+    fn rule(&mut self) -> Result<&'a str, Diagnostic> {
+        let mut end = 0;
+        while let Some(offset) = self.rest[end..].find(['#', '"', '\'']) {
+            end += offset;
+            if let Some(after) = self.rest[end..].strip_prefix('#') {
+                return Ok(&std::mem::replace(&mut self.rest, after)[..end]);
+            }
+            end += in_quotes(&self.rest[end..], Dialect::CtWedge).flatten().map_or(1, |(_, length)| length);
+        }
+        Err(Diagnostic::new(self.span_of(&self.rest[..0]), "there is no closing `#`"))
+    }
+
+    /// A value of an enumeration, and whether it is in quotes.
+    fn element(&mut self) -> Result<(String, bool), Diagnostic> {
+        let rest = self.rest.trim_start();
+        if let Some(closed) = in_quotes(rest, Dialect::CtWedge) {
+            let unclosed = || Diagnostic::new(self.span_of(&rest[..0]), "there is no closing quote");
+            let (inner, length) = closed.ok_or_else(unclosed)?;
+            self.rest = &rest[length..];
+            return Ok((unescaped(inner), true));
+        }
+        let ends_word = |character: char| character.is_whitespace() || ",{}:\"".contains(character);
+        let bare = &rest[..rest.find(ends_word).unwrap_or(rest.len())];
+        if bare.is_empty() {
+            return Err(self.expected("a value or `}`"));
+        }
+        // Commas are optional, and a hyphen starts a negative number.
+        let splits = |(at, _): (usize, &str)| at > 0 && bare[at + 1..].starts_with(|next: char| next.is_ascii_digit());
+        if bare.match_indices('-').any(splits) {
+            let message = "CTWedge would start a new value, a negative number, at this hyphen";
+            return Err(
+                Diagnostic::new(self.span_of(bare), message).help("put the value in quotes, or a comma between two")
+            );
+        }
+        self.eat(bare);
+        Ok((bare.strip_prefix('^').unwrap_or(bare).into(), bare.starts_with('^')))
     }
 
     fn integer(&mut self) -> Result<i64, Diagnostic> {
@@ -123,31 +148,29 @@ impl<'a> Cursor<'a> {
         if !self.eat("{") {
             return Err(self.expected("`Boolean`, `{` or `[`"));
         }
-        let mut values = Vec::new();
+        let (mut values, mut has_quotes) = (Vec::new(), false);
         while !self.eat("}") && values.len() <= Model::MAX_VALUES {
-            let rest = self.rest.trim_start();
-            let bare = &rest[..rest
-                .find(|character: char| character.is_whitespace() || ",{}:\"".contains(character))
-                .unwrap_or(rest.len())];
-            values.push(match bare {
-                "" if self.eat("\"") => self.until('"')?.into(),
-                "" => return Err(self.expected("a value or `}`")),
-                _ => self.expect(bare).map(|()| bare.into())?,
-            });
+            let (value, is_quoted) = self.element()?;
+            values.push(value);
+            has_quotes |= is_quoted;
             self.eat(",");
+        }
+        // `{TRUE, FALSE}` is another way to write `Boolean`.
+        if !has_quotes && (values == ["TRUE", "FALSE"] || values == ["FALSE", "TRUE"]) {
+            values.iter_mut().for_each(|value| value.make_ascii_lowercase());
         }
         Ok(values)
     }
 }
 
-pub(crate) fn parse(source: &Source) -> Result<Model, Error> {
+pub(crate) fn parse(source: Source) -> Result<LoadedModel, Error> {
     let (text, fail) = (without_comments(&source.text), |diagnostic| source.error(diagnostic));
     let mut cursor = Cursor { text: &text, rest: &text };
-    let mut model = parameters(&mut cursor).map_err(fail)?;
+    let (mut model, repeats) = parameters(&mut cursor).map_err(fail)?;
     let names = Names::new(&model);
-    let (mut parser, mut rules, mut errors) = (Parser::new(&text, &names, false), Vec::new(), Vec::new());
+    let (mut parser, mut rules, mut errors) = (Parser::new(&text, &names, Dialect::CtWedge), Vec::new(), Vec::new());
     while !cursor.rest.trim_start().is_empty() && errors.len() < MAX_ERRORS {
-        let rule = cursor.expect("#").and_then(|()| cursor.until('#')).map_err(fail)?;
+        let rule = cursor.expect("#").and_then(|()| cursor.rule()).map_err(fail)?;
         match parser.rules(cursor.span_of(rule)) {
             Ok(found) if found.len() == 1 => rules.extend(found),
             Ok(found) => {
@@ -157,11 +180,14 @@ pub(crate) fn parse(source: &Source) -> Result<Model, Error> {
         }
     }
     model.rules = rules;
-    if errors.is_empty() { Ok(model) } else { Err(source.errors(errors)) }
+    if !errors.is_empty() {
+        return Err(source.errors(errors));
+    }
+    Ok(LoadedModel { repeats, ..LoadedModel::new(model, source) })
 }
 
 /// Reads up to the first rule.
-fn parameters(cursor: &mut Cursor) -> Result<Model, Diagnostic> {
+fn parameters(cursor: &mut Cursor) -> Result<(Model, Vec<Repeat>), Diagnostic> {
     if cursor.eat_word("Model") {
         cursor.word()?;
     }
@@ -169,9 +195,11 @@ fn parameters(cursor: &mut Cursor) -> Result<Model, Diagnostic> {
     cursor.expect(":")?;
     let mut declarations = Declarations::default();
     while !cursor.rest.trim_start().is_empty() {
+        // `^step` is the name `step`, and not the keyword.
+        let is_escaped = cursor.eat("^");
         let name = cursor.word()?;
         cursor.expect(":")?;
-        if name.eq_ignore_ascii_case("Constraints") {
+        if !is_escaped && name.eq_ignore_ascii_case("Constraints") {
             break;
         }
         declarations.push(name, cursor.domain()?.into_iter().map(Value::named).collect(), cursor.span_of(name))?;

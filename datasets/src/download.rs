@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
+use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::output::{create_folder, write_file};
 use crate::{Error, Source};
@@ -63,7 +64,9 @@ impl Downloader {
         _ = provider.install_default();
         let seconds = |seconds| Some(Duration::from_secs(seconds));
         let config = ureq::Agent::config_builder().timeout_connect(seconds(30)).timeout_recv_response(seconds(30));
-        Self { agent: config.timeout_global(seconds(900)).build().into(), server: server.into() }
+        // The system's certificates include those of a company's proxy or mirror.
+        let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
+        Self { agent: config.timeout_global(seconds(900)).tls_config(tls).build().into(), server: server.into() }
     }
 
     /// Makes sure that the data folder has a set, and says how many files were new. None is written until all have been

@@ -58,29 +58,50 @@ pub struct Handout<'a> {
     pub constraints: Option<String>,
 }
 
-/// With the columns `p0, p1, …` and the values `0, 1, …`, which every format can say.
-fn numbered(model: &Model) -> Model {
-    let value = |(number, value): (usize, &Value)| Value {
-        name: number.to_string(),
-        aliases: Vec::new(),
-        class: None,
-        ..*value
+/// What a tool gets as the names of parameters and values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// The model's own, if the format can say them, and otherwise numbers.
+    Own,
+    /// The columns `p0, p1, …` and the values `0, 1, …`, which every format can say.
+    Numbers,
+    /// The same columns, with the values `true` and `false` for a switch and `v0, v1, …` for anything else. Numbers
+    /// would be written as ranges, which many tools cannot read or treat otherwise.
+    Typed,
+}
+
+/// Whether its two values are a yes and a no.
+fn is_switch(parameter: &Parameter) -> bool {
+    let has = |word: &str| parameter.values.iter().any(|value| value.name.eq_ignore_ascii_case(word));
+    let pairs = [["true", "false"], ["1", "0"], ["yes", "no"], ["on", "off"], ["y", "n"]];
+    parameter.values.len() == 2 && pairs.iter().any(|pair| pair.iter().all(|word| has(word)))
+}
+
+fn renamed(model: &Model, naming: Naming) -> Model {
+    let rename = |(column, parameter): (usize, &Parameter)| {
+        let name = |number: usize| match naming {
+            Naming::Typed if is_switch(parameter) => (number == 0).to_string(),
+            Naming::Typed => format!("v{number}"),
+            Naming::Own | Naming::Numbers => number.to_string(),
+        };
+        let value =
+            |(number, value): (usize, &Value)| Value { name: name(number), aliases: Vec::new(), class: None, ..*value };
+        Parameter {
+            name: format!("p{column}"),
+            values: parameter.values.iter().enumerate().map(value).collect(),
+            ..*parameter
+        }
     };
-    let parameter = |(column, parameter): (usize, &Parameter)| Parameter {
-        name: format!("p{column}"),
-        values: parameter.values.iter().enumerate().map(value).collect(),
-        strength: parameter.strength,
-    };
-    Model { parameters: model.parameters.iter().enumerate().map(parameter).collect(), results: None, ..model.clone() }
+    Model { parameters: model.parameters.iter().enumerate().map(rename).collect(), results: None, ..model.clone() }
 }
 
 impl<'a> Handout<'a> {
-    /// Keeps the model's names if that is wanted and the format can say them. Fails, in words, if the format cannot ask
-    /// for the same coverage.
-    pub fn new(model: &'a Model, format: ModelFormat, strength: usize, keeps_names: bool) -> Result<Self, String> {
+    /// Fails, in words, if the format cannot ask for the same coverage.
+    pub fn new(model: &'a Model, format: ModelFormat, strength: usize, naming: Naming) -> Result<Self, String> {
         let has_names = !matches!(format, ModelFormat::Text(Target::Casa | Target::Dimacs));
-        let named = (keeps_names && has_names).then(|| Self::of(Cow::Borrowed(model), format, strength));
-        named.and_then(Result::ok).map_or_else(|| Self::of(Cow::Owned(numbered(model)), format, strength), Ok)
+        let named = (naming == Naming::Own && has_names).then(|| Self::of(Cow::Borrowed(model), format, strength));
+        let naming = if has_names { naming } else { Naming::Numbers };
+        named.and_then(Result::ok).map_or_else(|| Self::of(Cow::Owned(renamed(model, naming)), format, strength), Ok)
     }
 
     fn of(model: Cow<'a, Model>, format: ModelFormat, strength: usize) -> Result<Self, String> {

@@ -1,7 +1,7 @@
 //! Telling a model's format by its content, because `.model` and `.txt` are each used for several.
 
 use crate::pict::{self, Syntax};
-use crate::{Error, LoadedModel, Source, acts, casa, ctwedge, design, dimacs, shape, spreadsheet};
+use crate::{Diagnostic, Error, LoadedModel, Source, acts, casa, ctwedge, design, dimacs, foreign, shape, spreadsheet};
 
 #[derive(PartialEq)]
 pub(crate) enum Format {
@@ -22,9 +22,7 @@ impl Format {
         let first = lines().next().unwrap_or_default();
         let is_comment = matches!(first.split_whitespace().next(), Some("c" | "C"));
         let is_declaration = first.contains([':', ',']);
-        if design::is_meant(source)
-            || source.name.to_ascii_lowercase().ends_with(".toml") && source.toml::<toml::Table>().is_ok()
-        {
+        if design::is_meant(source) || source.has_ending("toml") && source.toml::<toml::Table>().is_ok() {
             Self::Toml
         } else if let Some(acts) = Self::of_acts(source)
             .or_else(|| lines().any(|line| acts::heading(line) == Some("Parameter")).then_some(Self::Acts))
@@ -59,8 +57,7 @@ impl Format {
 fn is_table(source: &Source) -> bool {
     let is_declaration = |line: &&str| !pict::starts_rule(line) && !line.trim_start().starts_with('{');
     let mut lines = pict::meaningful_lines(&source.text).take_while(is_declaration);
-    let ending = source.name.rsplit_once('.').map(|(_, ending)| ending.to_ascii_lowercase());
-    if matches!(ending.as_deref(), Some("csv" | "tsv")) {
+    if source.has_ending("csv") || source.has_ending("tsv") {
         return lines.any(|line| !line.contains(':'));
     }
     let is_header = |line: &str| {
@@ -71,25 +68,41 @@ fn is_table(source: &Source) -> bool {
 
 /// Reads a model that is all in one text, whatever its format.
 pub fn parse_model(source: Source) -> Result<LoadedModel, Error> {
-    let model = match Format::of(&source) {
+    let format = Format::of(&source);
+    // The readers take the text, so this is looked for beforehand. It is believed only if they fail.
+    let may_be_foreign = matches!(format, Format::Pict | Format::CtWedge | Format::ActsXml | Format::Spreadsheet);
+    let foreign = may_be_foreign.then(|| foreign::by_content(&source)).flatten();
+    parse_as(format, source).map_err(|error| foreign.unwrap_or(error))
+}
+
+fn parse_as(format: Format, source: Source) -> Result<LoadedModel, Error> {
+    let model = match format {
         Format::Shape => shape::parse(&source)?,
         Format::Casa => casa::parse_model(&source)?,
         Format::Dimacs => dimacs::parse(&source, true)?,
-        Format::CtWedge => ctwedge::parse(&source)?,
+        Format::CtWedge => return ctwedge::parse(source),
         Format::Spreadsheet => return spreadsheet::parse(source),
         Format::Toml => return design::parse(source),
         Format::Acts => return acts::parse(source),
         Format::ActsXml => return acts::xml::parse(source),
-        Format::Pict => {
-            let mut loaded = pict::read(source, Syntax::default())?;
-            let Source { name, text } = &loaded.source;
-            if !text.contains(':') && loaded.model.rules.is_empty() && loaded.model.parameters.len() > 1 {
-                loaded.warnings.push(format!(
-                    "warning: {name} is read with a parameter a line. If it has one a column, give it the ending .csv"
-                ));
-            }
-            return Ok(loaded);
-        }
+        Format::Pict => return parse_pict(source),
     };
     Ok(LoadedModel::new(model, source))
+}
+
+/// PICT reads nearly any line that has a colon or a comma, so it is asked only where nothing speaks for another format.
+fn parse_pict(source: Source) -> Result<LoadedModel, Error> {
+    if let Some(refusal) = foreign::by_ending(&source) {
+        return Err(refusal);
+    }
+    let loaded = pict::read(source, Syntax::default())?;
+    let (source, written) = (&loaded.source, loaded.model.as_written());
+    let first = pict::meaningful_lines(&source.text).next().expect("a model has a parameter");
+    let is_only_lists = written.rules.is_empty() && written.sub_models.is_empty();
+    if is_only_lists && !first.contains(':') && !source.has_ending("pict") {
+        let message = "this could head a table with a parameter a column, or be one parameter and its values";
+        let help = "give a table the ending .csv; for a parameter a line, put a colon after each name";
+        return Err(source.error(Diagnostic::new(source.span_of(first), message).help(help)));
+    }
+    Ok(loaded)
 }

@@ -13,6 +13,7 @@ pub mod download;
 pub mod exchange;
 pub mod faults;
 mod fingerprint;
+mod foreign;
 mod format;
 pub mod lint;
 mod load;
@@ -26,12 +27,14 @@ mod shape;
 mod source;
 mod spreadsheet;
 pub mod suite;
+mod workbook;
 
 pub use best_known::{BestKnown, best_known};
+pub use declarations::Repeat;
 pub use fingerprint::{fingerprint, hex};
 pub use format::parse_model;
 pub use load::{LoadedModel, Locator};
-pub use names::{describe, find_cell, nearest, same_number};
+pub use names::{describe, find_cell, nearest, same_amount};
 pub use source::{Diagnostic, Error, MAX_FILE_BYTES, Source};
 
 /// The values of all parameters together. Each has a name, so this bounds the memory that a short file can ask for.

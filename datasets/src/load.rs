@@ -10,7 +10,7 @@ use crate::design::{self, Design};
 use crate::format::{Format, parse_model};
 use crate::names::nearest;
 use crate::public::{self, Subject};
-use crate::{Diagnostic, Error, Source, casa, catalogue, dimacs, download, shape, spreadsheet};
+use crate::{Diagnostic, Error, Repeat, Source, casa, catalogue, dimacs, download, shape, spreadsheet};
 
 const MODEL_ENDINGS: [&str; 9] = ["", ".model", ".cnf", ".pict", ".txt", ".acts", ".ctw", ".xml", ".dimacs"];
 const ONE_NEGATIVE: &str = "a row has at most one negative value";
@@ -25,6 +25,9 @@ pub struct LoadedModel {
     /// Doubts about the text, each ready to print.
     pub warnings: Vec<String>,
     pub design: Design,
+    pub repeats: Vec<Repeat>,
+    /// Every file that it was read from.
+    pub files: Vec<PathBuf>,
 }
 
 /// Where to look for models.
@@ -71,13 +74,15 @@ impl Locator {
 
     /// A state machine from a file or the catalogue, and the model of its events' parameters, which may have none.
     pub fn load_machine(&self, name: &str) -> Result<(Machine, LoadedModel), Error> {
-        design::parse_machine(self.source_of(name)?)
+        let (machine, loaded) = design::parse_machine(self.source_of(name)?)?;
+        Ok((machine, loaded.read_from(self.base.join(name))))
     }
 
     /// A TOML model, or else a decision table, even one that is not marked clearly enough to be told from a list of values.
     pub fn load_table(&self, name: &str) -> Result<LoadedModel, Error> {
         let source = self.source_of(name)?;
-        if design::is_meant(&source) { design::parse(source) } else { design::parse_table(source) }
+        let loaded = if design::is_meant(&source) { design::parse(source) } else { design::parse_table(source) };
+        Ok(loaded?.read_from(self.base.join(name)))
     }
 
     fn source_of(&self, name: &str) -> Result<Source, Error> {
@@ -146,6 +151,10 @@ impl Locator {
     }
 
     fn read_model(&self, path: &Path) -> Result<LoadedModel, Error> {
+        Ok(self.parse_file(path)?.read_from(path.into()))
+    }
+
+    fn parse_file(&self, path: &Path) -> Result<LoadedModel, Error> {
         let ((source, is_sheet), beside) = (design::grid::read_source(path)?, path.with_extension("constraints"));
         if is_sheet {
             return spreadsheet::parse(source);
@@ -165,13 +174,26 @@ impl Locator {
         let mut model = casa::parse_model(&source)?;
         let source = Source::read(&beside)?;
         model.rules = casa::parse_constraints(&source, &model)?;
-        Ok(LoadedModel::new(model, source))
+        Ok(LoadedModel::new(model, source).read_from(beside))
     }
 }
 
 impl LoadedModel {
     pub fn new(model: Model, source: Source) -> Self {
-        Self { model, source, subject: None, warnings: Vec::new(), design: Design::default() }
+        Self {
+            model,
+            source,
+            subject: None,
+            warnings: Vec::new(),
+            design: Design::default(),
+            repeats: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
+    fn read_from(mut self, path: PathBuf) -> Self {
+        self.files.push(path);
+        self
     }
 
     /// Compiles the rules. If they conflict, the error quotes a minimal set that does.

@@ -3,9 +3,10 @@
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use tway_algorithms::classes::Cut;
-use tway_algorithms::{Cell, Condition, Model, Parameter, Value};
+use tway_algorithms::{Cell, Model, Parameter};
 use unicode_normalization::UnicodeNormalization;
 
 use crate::Diagnostic;
@@ -19,6 +20,11 @@ impl Syntax {
         let characters = name.nfc().map(plain);
         if self.heeds_case { characters.collect() } else { characters.flat_map(char::to_uppercase).collect() }
     }
+}
+
+/// The form in which names are compared where letter case matters.
+pub(crate) fn with_case(name: &str) -> String {
+    Syntax { heeds_case: true, ..Syntax::default() }.fold(name)
 }
 
 /// What a word processor's character stands for.
@@ -42,7 +48,7 @@ pub(crate) fn number(text: &str) -> Option<f64> {
 }
 
 /// One spelling for all ways of writing a decimal number, such as 5 for +5.0. It is exact at any length.
-pub fn same_number(text: &str) -> Option<String> {
+pub(crate) fn same_number(text: &str) -> Option<String> {
     let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let is_number = digits.contains(|any: char| any.is_ascii_digit())
@@ -50,6 +56,12 @@ pub fn same_number(text: &str) -> Option<String> {
     let (whole, fraction) = (whole.trim_start_matches('0'), fraction.trim_end_matches('0'));
     let sign = if text.starts_with('-') && whole.len() + fraction.len() > 0 { "-" } else { "" };
     is_number.then(|| format!("{sign}{whole}.{fraction}"))
+}
+
+/// The same for a number that is an amount. One with leading zeros, such as 00501, is a code, and is only itself.
+pub fn same_amount(text: &str) -> Option<String> {
+    let is_code = text.strip_prefix('0').is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_digit()));
+    same_number(text).filter(|_| !is_code)
 }
 
 /// Advice on a name that is not among `known`: the closest, or else some of them.
@@ -109,6 +121,11 @@ pub(crate) struct Values {
     pub numbers: Option<Vec<f64>>,
     /// For each named class of a range, by its folded name, the values that are its parts.
     pub classes: HashMap<String, Vec<u16>>,
+    /// Whether all are whole numbers, whose order is in no doubt.
+    pub are_whole: bool,
+    /// For each value that differs from others only in letter case, or as 3.1 does from 3.10: all of those values.
+    /// A lenient reading has none, since PICT takes them for equal.
+    pub twins: HashMap<u16, Rc<[u16]>>,
 }
 
 pub(crate) struct Names<'a> {
@@ -119,7 +136,6 @@ pub(crate) struct Names<'a> {
     pub compared: std::cell::Cell<usize>,
     /// Where comparisons have split classes, if that is allowed.
     pub cuts: Option<RefCell<Vec<Cut>>>,
-    has_absent: bool,
     values: Vec<OnceCell<Values>>,
     spellings: Vec<OnceCell<Index>>,
 }
@@ -133,8 +149,7 @@ impl<'a> Names<'a> {
         let parameters = &model.parameters;
         let columns = Index::new(parameters.iter().map(|parameter| parameter.name.clone()).enumerate(), syntax);
         let (values, spellings) = parameters.iter().map(|_| (OnceCell::new(), OnceCell::new())).unzip();
-        let has_absent = parameters.iter().any(|parameter| parameter.values.last().is_some_and(Value::is_absent));
-        Self { parameters, columns, syntax, compared: 0.into(), cuts: None, has_absent, values, spellings }
+        Self { parameters, columns, syntax, compared: 0.into(), cuts: None, values, spellings }
     }
 
     /// For a first reading, whose conditions are wrong if it finds any cuts.
@@ -148,11 +163,6 @@ impl<'a> Names<'a> {
 
     pub fn is_ranged(&self, column: usize) -> bool {
         self.parameters[column].values.iter().any(|value| value.span().is_some_and(|span| span.len() > 1))
-    }
-
-    /// `unknown` is the condition's truth where an absent parameter leaves it open.
-    pub fn with_absence(&self, condition: Condition, unknown: bool) -> Condition {
-        if self.has_absent { crate::rules::absence::resolved(condition, self.parameters, unknown) } else { condition }
     }
 
     fn value_names(&self, column: usize) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -180,7 +190,27 @@ impl<'a> Names<'a> {
                 }
                 classes
             }),
+            are_whole: self.value_names(column).all(|name| name.parse::<i64>().is_ok()),
+            twins: if self.syntax.is_lenient { HashMap::new() } else { self.twins(column) },
         })
+    }
+
+    fn twins(&self, column: usize) -> HashMap<u16, Rc<[u16]>> {
+        let values = &self.parameters[column].values;
+        let mut groups = HashMap::<String, Vec<u16>>::new();
+        for (number, value) in (0..).zip(values).filter(|(_, value)| value.class.is_none()) {
+            let key = same_number(&value.name).unwrap_or_else(|| self.syntax.fold(&value.name));
+            groups.entry(key).or_default().push(number);
+        }
+        // A value and its negative namesake are spelt alike, and a rule means both.
+        let spelling = |value: u16| &values[usize::from(value)].name;
+        let groups = groups.values().filter(|group| group.iter().any(|&value| spelling(value) != spelling(group[0])));
+        let mut twins = HashMap::new();
+        for group in groups {
+            let shared: Rc<[u16]> = group[..].into();
+            twins.extend(group.iter().map(|&value| (value, shared.clone())));
+        }
+        twins
     }
 
     /// The values by what a suite may call them: any alias, and for a negative one with or without its marker.

@@ -95,6 +95,11 @@ impl Source {
         Ok(Self::new(name, &text))
     }
 
+    /// Whether its name ends so after a dot, in any letter case.
+    pub fn has_ending(&self, ending: &str) -> bool {
+        self.name.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(ending))
+    }
+
     /// Where a slice of this text lies in it.
     pub fn span_of(&self, part: &str) -> Range<usize> {
         span_in(&self.text, part)

@@ -79,7 +79,7 @@ for strength in strengths:
     rows = means(strength, "rows")
     _, panels = plt.subplots(1, 3, figsize=(13, 1.2 + 0.35 * len(rows.columns)), layout="constrained")
     strip(panels[0], rows.div(best_known(strength), axis=0), f"Rows over the best known, t = {strength}")
-    strip(panels[1], over_least(rows), "Rows over the fewest here")
+    strip(panels[1], over_least(rows), "Mean rows over the least mean")
     strip(panels[2], means(strength, "cpu_s"), "CPU seconds")
     panels[2].set_xscale("log")
     plt.show()
@@ -118,11 +118,13 @@ mean_ranks.round(2)
 # A contestant is left out wherever one of its repeats has no score.
 
 # %%
+# A study may call the sampler by another name.
+uniform = [one["name"] for one in study["contestants"] if (one.get("algorithm") or one["name"]) == "random"]
 scored = runs.assign(found=runs.faults_detected / runs.faults)
 leaders = scored[scored.matched_to.isna()]
 is_whole = leaders.found.notna().groupby([leaders.model, leaders.strength, leaders.algorithm]).transform("all")
 pairs = leaders[is_whole].merge(
-    scored[scored.algorithm == "random"],
+    scored[scored.algorithm.isin(uniform[:1])],
     left_on=["model", "strength", "repeat", "algorithm"],
     right_on=["model", "strength", "repeat", "matched_to"],
     suffixes=("", "_random"),
@@ -147,5 +149,5 @@ if Path("traces.parquet").exists():
         _, axes = plt.subplots(figsize=(8, 3), layout="constrained")
         lines = {str(name): trace.set_index("seconds")["rows"] for name, trace in chosen.groupby("algorithm")}
         steps(axes, lines, f"Rows on {label(model)}, t = {key}")
-        axes.set_xlabel("Seconds")
+        axes.set_xlabel("CPU seconds")
         plt.show()

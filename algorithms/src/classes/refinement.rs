@@ -53,7 +53,7 @@ impl Refinement {
                 }
                 own.push(first as u16..values.len() as u16);
             }
-            parameters.push(Parameter { name: parameter.name.clone(), values, strength: parameter.strength });
+            parameters.push(Parameter { name: parameter.name.clone(), values, ..*parameter });
             parts.push(own);
         }
         let mut refinement = Self { model: Model { parameters, ..coarse.clone() }, parts };

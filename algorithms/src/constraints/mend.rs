@@ -18,7 +18,7 @@ pub(crate) struct Mender<'a> {
     /// For each variable, the column whose values it tells apart.
     columns: Vec<u32>,
     /// For each literal, the values that it stands for.
-    values: Vec<SmallVec<[u16; 4]>>,
+    values: Vec<SmallVec<u16, 4>>,
     /// Each literal made true and fixed, with what the state said of it before.
     trail: Vec<(Lit, Truth)>,
     /// Literals read so far.

@@ -103,7 +103,7 @@ impl Constraints {
     }
 
     /// For each literal, the places in `cells` of those that it stands for.
-    pub(crate) fn places_by_literal(&self, cells: impl Iterator<Item = Cell>) -> Vec<SmallVec<[u32; 2]>> {
+    pub(crate) fn places_by_literal(&self, cells: impl Iterator<Item = Cell>) -> Vec<SmallVec<u32, 2>> {
         let mut places = vec![SmallVec::new(); 2 * self.formula.cnf.vars];
         for (place, cell) in (0..).zip(cells) {
             if let Some(lit) = self.literal(cell) {

@@ -123,7 +123,7 @@ struct Walk<'a> {
     /// For each length of the prefix, the cells that propagation has not ruled out.
     possible: Vec<Vec<u64>>,
     exclusions: Option<&'a Exclusions>,
-    bits_by_literal: Vec<SmallVec<[u32; 2]>>,
+    bits_by_literal: Vec<SmallVec<u32, 2>>,
     /// This walk takes the first columns whose position leaves the first number when divided by the second.
     turn: (usize, usize),
 }

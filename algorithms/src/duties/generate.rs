@@ -1,6 +1,6 @@
 //! Running a generator on each stage, and putting the rows together.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::sub_models::settle;
 use super::view::{Unit, View};
@@ -38,7 +38,7 @@ impl Job<'_> {
     fn main(&self, problem: &Problem, rows: usize) -> Result<Generated, Error> {
         let time = self.settings.time.map(|time| time.saturating_sub(self.started.elapsed()).max(time / 2));
         let stop_at = self.settings.stop_at.map(|stop_at| stop_at.saturating_sub(rows));
-        let before = self.started.elapsed();
+        let before = if self.monitor.clock().is_some() { Duration::ZERO } else { self.started.elapsed() };
         let mut generated = run_and_fill(
             self.algorithm,
             problem,

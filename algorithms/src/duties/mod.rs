@@ -6,6 +6,7 @@
 
 mod cases;
 mod generate;
+mod groups;
 mod measure;
 mod sub_models;
 mod view;
@@ -13,6 +14,7 @@ mod view;
 use std::sync::OnceLock;
 
 pub use generate::Given;
+use groups::{beside, essential};
 use view::View;
 
 use crate::constraints::Constraints;
@@ -51,7 +53,7 @@ impl<'a> Duties<'a> {
             strength: sub_model.strength.unwrap_or(strength).min(sub_model.columns.len()),
         };
         let sub_models: Vec<Group> = model.sub_models.iter().map(own).collect();
-        let groups = essential(groups(model, &sub_models, strength));
+        let groups = groups::required(model, &sub_models, strength)?;
         let whole = Problem { groups, ..Problem::lower(model, constraints, strength)? };
 
         let negatives: Vec<Cell> = model.negative_cells().collect();
@@ -90,47 +92,4 @@ impl<'a> Duties<'a> {
     fn is_one_problem(&self) -> bool {
         self.sub_models.is_empty() && self.model.negative_cells().next().is_none()
     }
-}
-
-/// The groups of the model's own columns.
-fn groups(model: &Model, sub_models: &[Group], strength: usize) -> Vec<Group> {
-    let group = |columns: Vec<usize>, strength: usize| Group { strength: strength.min(columns.len()), columns };
-    let (columns, mut groups) = (0..model.parameters.len(), model.relations.clone());
-    if sub_models.is_empty() {
-        let own = |column: usize| model.parameters[column].strength.unwrap_or(strength);
-        let levels: std::collections::BTreeSet<usize> = columns.clone().map(own).collect();
-        groups.extend(
-            levels.iter().map(|&level| group(columns.clone().filter(|&column| own(column) >= level).collect(), level)),
-        );
-    } else {
-        // Without rules, combining the sub-models' rows covers all of these. A rule must not make it lose any.
-        let partial = sub_models.iter().filter(|sub_model| sub_model.strength < sub_model.columns.len());
-        groups.push(group(columns.collect(), partial.map(|sub_model| sub_model.strength).fold(strength, usize::min)));
-        groups.push(group(model.ungrouped_columns(), strength));
-        groups.extend_from_slice(sub_models);
-    }
-    groups
-}
-
-/// Drops each group that asks for nothing, or for no more than another does.
-fn essential(mut groups: Vec<Group>) -> Vec<Group> {
-    groups.sort_by_key(|group| std::cmp::Reverse((group.strength, group.columns.len())));
-    let mut kept: Vec<Group> = Vec::new();
-    for group in groups.into_iter().filter(|group| group.strength > 0) {
-        let holds = |other: &Group| group.columns.iter().all(|column| other.columns.binary_search(column).is_ok());
-        if !kept.iter().any(holds) {
-            kept.push(group);
-        }
-    }
-    kept
-}
-
-/// What must be covered beside one fixed value of a column.
-fn beside(groups: &[Group], column: usize) -> Vec<Group> {
-    let without = |group: &Group| Group {
-        columns: group.columns.iter().copied().filter(|&other| other != column).collect(),
-        strength: group.strength - 1,
-    };
-    let rest = essential(groups.iter().filter(|group| group.columns.contains(&column)).map(without).collect());
-    if rest.is_empty() { vec![Group { columns: vec![column], strength: 1 }] } else { rest }
 }

@@ -1,6 +1,7 @@
 //! Choosing the settings that each sub-model may have: a small suite of its own, and whatever the rules need besides.
 
 use super::generate::Job;
+use super::groups::are_independent;
 use super::view::{Unit, View};
 use super::{Duties, Stage};
 use crate::generators::{self, Settings};
@@ -33,11 +34,7 @@ impl Duties<'_> {
     /// Adds settings until none of the stage's tuples is infeasible for want of one. IPOG finds them: what it has to add
     /// to a suite of the present settings is just what they lose.
     pub(super) fn restore_lost_tuples(&self, stage: &Stage, units: &mut [Unit], job: &Job) -> Result<(), Error> {
-        let grouped: usize = self.sub_models.iter().map(|group| group.columns.len()).sum();
-        if self.model.rules.is_empty()
-            && grouped + self.model.ungrouped_columns().len() == self.whole.columns()
-            && stage.negative.is_none()
-        {
+        if stage.negative.is_none() && are_independent(self.model) {
             return Ok(());
         }
         let ipog = generators::by_name("ipog").expect("it is registered");

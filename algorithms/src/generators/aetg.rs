@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::draft::{Draft, strongest_first};
 use super::tuples::Ranks;
 use super::uncovered::Uncovered;
-use super::{Context, Generated, Generator};
+use super::{Context, Generated, Generator, Tuning};
 use crate::bits::{self, vectorised};
 use crate::constraints::Solver;
 use crate::{Cell, Error, Group, Problem, seed};
@@ -26,6 +26,10 @@ const PARALLEL_WORK: f64 = 1e5;
 pub(super) struct Aetg;
 
 impl Generator for Aetg {
+    fn tunings(&self) -> &[Tuning] {
+        &[Tuning::Candidates]
+    }
+
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
         let mut draft = Draft::new(problem)?;
         let mut capped = false;

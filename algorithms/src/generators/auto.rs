@@ -2,7 +2,7 @@
 
 use super::construct::{Constructions, Site};
 use super::search::{self, HEAD_START, Shrinking, Start, is_huge, setup_effort};
-use super::{Context, Generated, Generator, ipog};
+use super::{Context, Generated, Generator, SEARCHING, Tuning, ipog};
 use crate::seed::Rng;
 use crate::{Error, Problem};
 
@@ -18,6 +18,10 @@ const HOPELESS: usize = 2000;
 pub(super) struct Auto;
 
 impl Generator for Auto {
+    fn tunings(&self) -> &[Tuning] {
+        SEARCHING
+    }
+
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
         let site = Site::of(problem).filter(|_| problem.start.is_none());
         let start = match &site {

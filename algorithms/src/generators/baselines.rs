@@ -6,7 +6,7 @@
 //! value in as many other columns as it greedily can, and draws the rest.
 
 use super::draft::Draft;
-use super::{Context, Generated, Generator};
+use super::{Context, Generated, Generator, Tuning};
 use crate::{Cell, Error, FREE, Problem, Roles};
 
 pub(super) enum Baseline {
@@ -20,6 +20,10 @@ pub(super) enum Baseline {
 }
 
 impl Generator for Baseline {
+    fn tunings(&self) -> &[Tuning] {
+        &[]
+    }
+
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
         type Background = fn(&Roles) -> u16;
         let (base, off, on): (Background, Background, Background) =

@@ -64,6 +64,11 @@ pub trait Monitor: Sync {
     fn is_cancelled(&self) -> bool {
         false
     }
+
+    /// The time to give a [`Milestone`](super::Milestone) that is reached now, if not the time since the run began.
+    fn clock(&self) -> Option<Duration> {
+        None
+    }
 }
 
 pub struct Unmonitored;
@@ -112,6 +117,11 @@ impl<'a> Context<'a> {
 
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
+    }
+
+    /// The time of a milestone that is reached now.
+    pub(super) fn stamp(&self) -> Duration {
+        self.monitor.clock().unwrap_or_else(|| self.elapsed())
     }
 
     /// The share of the time limit that has passed.

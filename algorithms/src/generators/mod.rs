@@ -28,6 +28,11 @@ use crate::{Error, Group, Problem, Suite, seed};
 pub trait Generator: Sync {
     /// A suite that opens with the problem's kept rows. Every row, free cells and all, must have a valid completion.
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error>;
+
+    /// The settings that it heeds. To give it any other is an error.
+    fn tunings(&self) -> &[Tuning] {
+        &[Tuning::Effort, Tuning::StopAt, Tuning::Candidates]
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -50,7 +55,7 @@ pub struct Generated {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Milestone {
     pub effort: u64,
-    /// Since the run began.
+    /// Since the run began, or by the [monitor's own clock](Monitor::clock).
     pub time: std::time::Duration,
     pub rows: usize,
 }
@@ -87,11 +92,34 @@ pub struct Algorithm {
     pub generator: &'static dyn Generator,
 }
 
+/// A setting that only some algorithms heed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tuning {
+    Effort,
+    StopAt,
+    Candidates,
+}
+
+const SEARCHING: &[Tuning] = &[Tuning::Effort, Tuning::StopAt];
+
 const fn entry(name: &'static str, kind: Kind, generator: &'static dyn Generator) -> Algorithm {
     Algorithm { name, kind, generator }
 }
 
 impl Algorithm {
+    pub fn heeds(&self, tuning: Tuning) -> bool {
+        self.generator.tunings().contains(&tuning)
+    }
+
+    /// Fails unless it heeds a setting, which the user has given under this name.
+    pub fn require(&self, tuning: Tuning, setting: &'static str) -> Result<(), Error> {
+        if self.heeds(tuning) {
+            return Ok(());
+        }
+        let heeding = REGISTRY.iter().filter(|other| other.heeds(tuning)).map(|other| other.name);
+        Err(Error::IgnoredSetting { algorithm: self.name, setting, heeded_by: heeding.collect() })
+    }
+
     /// Whether it shrinks a suite: its own, or [`Problem::start`].
     pub fn is_search(&self) -> bool {
         matches!(self.name, "auto" | "anneal" | "weighting")
@@ -137,7 +165,7 @@ pub fn run(
     let (shuffled, back) = problem.shuffled(&mut context.rng);
     let mut generated = algorithm.generator.generate(&shuffled, &mut context)?;
     if generated.trace.is_empty() {
-        generated.trace.push(Milestone { effort: 0, time: context.elapsed(), rows: generated.suite.len() });
+        generated.trace.push(Milestone { effort: 0, time: context.stamp(), rows: generated.suite.len() });
     }
     Ok(Generated { suite: back.apply(generated.suite), ..generated })
 }
@@ -156,6 +184,12 @@ pub fn run_and_fill(
     // Jumping gives a stream that the generator's own draws cannot overlap.
     rng.jump();
     problem.fill(&mut generated.suite, &mut rng);
+    let may_drop = algorithm.kind != Kind::Sampling && !generated.is_balanced;
+    let rows = generated.suite.len();
+    // Steering would make repeated rows differ, and the suite larger than without it. So they go first.
+    if may_drop {
+        drop_repeats(&mut generated.suite, problem.kept.len());
+    }
     if let Some(previous) = problem.previous.as_ref().filter(|_| algorithm.kind == Kind::Covering && !generated.capped)
     {
         novelty::vary(
@@ -166,16 +200,22 @@ pub fn run_and_fill(
             settings.novelty_effort,
             &mut rng,
         );
-    }
-    if algorithm.kind != Kind::Sampling && !generated.is_balanced {
-        let (suite, mut seen) = (&generated.suite, rustc_hash::FxHashSet::default());
-        seen.reserve(suite.len());
-        let distinct: Vec<usize> =
-            (0..suite.len()).filter(|&row| seen.insert(suite.row(row)) || row < problem.kept.len()).collect();
-        if distinct.len() < suite.len() {
-            generated.recipe += &format!("; {} row(s) dropped as repeats once filled", suite.len() - distinct.len());
-            generated.suite = suite.select(distinct);
+        if may_drop {
+            drop_repeats(&mut generated.suite, problem.kept.len());
         }
     }
+    if generated.suite.len() < rows {
+        generated.recipe += &format!("; {} row(s) dropped as repeats once filled", rows - generated.suite.len());
+    }
     Ok(generated)
+}
+
+/// Drops each row, after the first `kept`, that equals an earlier one.
+fn drop_repeats(suite: &mut Suite, kept: usize) {
+    let mut seen = rustc_hash::FxHashSet::default();
+    seen.reserve(suite.len());
+    let distinct: Vec<usize> = (0..suite.len()).filter(|&row| seen.insert(suite.row(row)) || row < kept).collect();
+    if distinct.len() < suite.len() {
+        *suite = suite.select(distinct);
+    }
 }

@@ -63,7 +63,7 @@ impl Holders {
         if rows.iter().all(|&word| word == 0) {
             return (0..size).fold(1.0, |sets, taken| sets * (cells.len() - taken) as f64 / (taken + 1) as f64).round();
         }
-        let (mut narrower, mut count) = (smallvec::SmallVec::<[u64; 8]>::from_slice(rows), 0.0);
+        let (mut narrower, mut count) = (smallvec::SmallVec::<u64, 8>::from(rows), 0.0);
         for (place, &cell) in cells.iter().enumerate().take(if size == 0 { 0 } else { cells.len() + 1 - size }) {
             narrower.iter_mut().zip(rows.iter().zip(self.of(cell))).for_each(|(both, (a, b))| *both = a & b);
             *steps += 8 + rows.len() as u64;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::draft::Draft;
 use super::uncovered::Uncovered;
-use super::{Context, Generated, Generator};
+use super::{Context, Generated, Generator, Tuning};
 use crate::coverage::feasible_tuples;
 use crate::space::{self, Sampler};
 use crate::{Error, Problem, Suite};
@@ -42,6 +42,10 @@ fn isolation(row: &[u16], suite: &Suite, floor: usize) -> usize {
 }
 
 impl Generator for Random {
+    fn tunings(&self) -> &[Tuning] {
+        &[]
+    }
+
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
         let settings = context.settings;
         let mut suite = Draft::new(problem)?.into_suite();

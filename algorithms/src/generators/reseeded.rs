@@ -2,12 +2,16 @@
 
 use rand::Rng as _;
 
-use super::{Algorithm, Context, Generated, Generator, Kind, Settings, Unmonitored, ipog, run_and_fill};
+use super::{Algorithm, Context, Generated, Generator, Kind, Settings, Tuning, Unmonitored, ipog, run_and_fill};
 use crate::{Error, Group, Problem, Suite};
 
 pub(super) struct ReseededPairwise;
 
 impl Generator for ReseededPairwise {
+    fn tunings(&self) -> &[Tuning] {
+        &[]
+    }
+
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
         let ipog = Algorithm { name: "ipog", kind: Kind::Covering, generator: &ipog::Ipog };
         let mut pairwise =

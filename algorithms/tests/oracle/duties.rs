@@ -7,8 +7,8 @@ use proptest::prelude::*;
 use proptest::sample::Index;
 use tway_algorithms::constraints::{Constraints, Explainer};
 use tway_algorithms::duties::{Duties, Given};
-use tway_algorithms::generators::{self, Kind, REGISTRY, Unmonitored};
-use tway_algorithms::{Cell, FREE, Group, Model, SubModel, Suite};
+use tway_algorithms::generators::{self, Algorithm, Kind, REGISTRY, Unmonitored};
+use tway_algorithms::{Cell, Condition, FREE, Group, Model, SubModel, Suite};
 
 use crate::common::*;
 
@@ -40,6 +40,36 @@ fn special() -> impl Strategy<Value = Model> {
     )
 }
 
+/// Models with one or two sub-models, each of any strength, and rules that tie them to the rest; and a strength.
+fn crossed() -> impl Strategy<Value = (Model, usize)> {
+    let ties = prop::collection::vec(any::<[Index; 4]>(), 1..5);
+    let shape = (prop::collection::vec(2..4usize, 5..7), 2..4usize, 0..3usize);
+    (shape, any::<[Index; 3]>(), ties, any::<bool>()).prop_map(
+        |((domains, size, second), strengths, ties, has_negative)| {
+            let mut model = Model::from_domains(&domains);
+            // The second sub-model is absent, overlaps the first, or follows it.
+            let spans = [Some(0..size), (second > 0).then(|| size + second - 2..size + second)];
+            for (span, strength) in spans.into_iter().flatten().zip(&strengths) {
+                model
+                    .sub_models
+                    .push(SubModel { strength: Some(1 + strength.index(span.len())), columns: span.collect() });
+            }
+            for [inside, outside, first, second] in ties {
+                let cell = |column: usize, value: Index| Cell { column, value: value.index(domains[column]) as u16 };
+                let pair = [cell(inside.index(size), first), cell(size + outside.index(domains.len() - size), second)];
+                model.rules.push((!Condition::tuple(&pair)).into());
+            }
+            model.parameters[domains.len() - 1].values[1].is_negative = has_negative;
+            let t = model.highest_strength().min(2 + strengths[2].index(2));
+            (model, t)
+        },
+    )
+}
+
+fn covering() -> Vec<Algorithm> {
+    REGISTRY.iter().copied().filter(|algorithm| algorithm.kind == Kind::Covering).collect()
+}
+
 /// The tuples of the model's own columns that rows count towards: in a row with a negative value, only those with it.
 fn counted<'a>(model: &Model, rows: impl Iterator<Item = &'a [u16]>, t: usize) -> Tuples {
     let own = |sub_model: &SubModel| sub_model.strength.unwrap_or(t).min(sub_model.columns.len());
@@ -52,11 +82,9 @@ fn counted<'a>(model: &Model, rows: impl Iterator<Item = &'a [u16]>, t: usize) -
             return tuple.iter().all(is_strong)
                 || model.relations.iter().any(|group| within(&group.columns, group.strength));
         }
-        let is_implied =
-            tuple.len() <= t && model.sub_models.iter().all(|one| own(one) >= tuple.len().min(one.columns.len()));
-        is_implied
-            || within(&model.ungrouped_columns(), t)
-            || model.sub_models.iter().any(|one| within(&one.columns, own(one)))
+        let taken = |one: &SubModel| tuple.iter().filter(|cell| one.columns.contains(&cell.column)).count();
+        let is_implied = tuple.len() <= t && model.sub_models.iter().all(|one| taken(one) <= own(one));
+        is_implied || model.sub_models.iter().any(|one| within(&one.columns, own(one)))
     };
     let of_row = |row: &'a [u16]| {
         let all = (1..=row.len()).flat_map(move |size| tuples([row], &Group::all(row.len(), size)));
@@ -107,13 +135,12 @@ proptest! {
         let (valid, t) = (valid_rows(&model), t % model.highest_strength() + 1);
         prop_assume!(!valid.is_empty());
         let duties = Duties::new(&model, &Constraints::compile(&model).unwrap(), t).unwrap();
-        let covering: Vec<_> = REGISTRY.iter().filter(|algorithm| algorithm.kind == Kind::Covering).collect();
         let partial = |(index, mask): &(Index, usize)| -> Vec<u16> {
             index.get(&valid).iter().enumerate().map(|(column, &value)| if *mask > 63 || mask >> column & 1 == 1 { value } else { FREE }).collect()
         };
         let kept = Suite::from_rows(model.parameters.len(), kept.iter().map(partial));
         let given = Given { kept: Some(kept.clone()), ..Given::default() };
-        let suite = duties.generate(**algorithm.get(&covering), &given, &quick(seed), &Unmonitored).unwrap().suite;
+        let suite = duties.generate(*algorithm.get(&covering()), &given, &quick(seed), &Unmonitored).unwrap().suite;
         prop_assert!(meets_duties(&model, &suite, t));
         prop_assert!(kept.rows().zip(suite.rows()).all(|(kept, row)| Cell::of(kept).all(|cell| row[cell.column] == cell.value)));
 
@@ -129,7 +156,7 @@ proptest! {
     }
 
     #[test]
-    fn shrinking_and_steering_lose_no_duty(model in special(), picks in prop::collection::vec(any::<Index>(), 0..30), seed: u64) {
+    fn shrinking_loses_no_duty(model in special(), picks in prop::collection::vec(any::<Index>(), 0..30), seed: u64) {
         let (valid, t) = (valid_rows(&model), model.strength_or_default(None));
         prop_assume!(!valid.is_empty());
         let duties = Duties::new(&model, &Constraints::compile(&model).unwrap(), t).unwrap();
@@ -137,8 +164,44 @@ proptest! {
         let run = |name, given| duties.generate(generators::by_name(name).unwrap(), &given, &quick(seed), &Unmonitored).unwrap().suite;
         let shrunk = run("weighting", Given { start: Some(rows.clone()), ..Given::default() });
         prop_assert!(shrunk.len() <= rows.len() && counted(&model, shrunk.rows(), t).is_superset(&counted(&model, rows.rows(), t)));
-        let steered = run("ipog", Given { previous: Some(rows), ..Given::default() });
-        prop_assert!(meets_duties(&model, &steered, t));
+    }
+
+    #[test]
+    fn a_sub_model_of_any_strength_loses_nothing_to_rules_that_cross_it(
+        (model, t) in crossed(),
+        algorithm: Index,
+        seed: u64,
+    ) {
+        let valid = valid_rows(&model);
+        prop_assume!(!valid.is_empty());
+        let duties = Duties::new(&model, &Constraints::compile(&model).unwrap(), t).unwrap();
+        let suite = duties.generate(*algorithm.get(&covering()), &Given::default(), &quick(seed), &Unmonitored).unwrap().suite;
+        prop_assert!(meets_duties(&model, &suite, t));
+        // Without all the rows of one setting, a suite still combines its other settings, and may lack a crossing tuple.
+        let setting = |row: &[u16]| Vec::from_iter(model.sub_models[0].columns.iter().map(|&column| row[column]));
+        for dropped in BTreeSet::from_iter(suite.rows().map(setting)) {
+            let rest = Suite::from_rows(suite.columns(), suite.rows().filter(|row| setting(row) != dropped));
+            prop_assert_eq!(duties.measure(&rest).unwrap().is_complete(), meets_duties(&model, &rest, t));
+        }
+    }
+
+    #[test]
+    fn steering_by_any_algorithm_loses_no_duty_and_adds_no_row(
+        model in prop_oneof![special(), model_over(prop::collection::vec(2..4usize, 3..5))],
+        picks in prop::collection::vec(any::<Index>(), 0..30),
+        seed: u64,
+    ) {
+        let (valid, t) = (valid_rows(&model), model.strength_or_default(None));
+        prop_assume!(!valid.is_empty());
+        let duties = Duties::new(&model, &Constraints::compile(&model).unwrap(), t).unwrap();
+        let previous = Suite::from_rows(model.parameters.len(), picks.iter().map(|pick| pick.get(&valid)));
+        let steering = Given { previous: Some(previous), ..Given::default() };
+        for algorithm in covering() {
+            let run = |given| duties.generate(algorithm, given, &quick(seed), &Unmonitored).unwrap().suite;
+            let steered = run(&steering);
+            prop_assert!(meets_duties(&model, &steered, t), "{}", algorithm.name);
+            prop_assert!(steered.len() <= run(&Given::default()).len(), "{}", algorithm.name);
+        }
     }
 
     #[test]

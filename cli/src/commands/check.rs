@@ -7,7 +7,7 @@ use tway_algorithms::constraints::{
     Constraints, Explainer, Idleness, MAX_RULES_COMPARED, idle_rules, settled_premises,
 };
 use tway_algorithms::{Cell, space};
-use tway_datasets::{LoadedModel, describe, find_cell, lint};
+use tway_datasets::{LoadedModel, Repeat, describe, find_cell, lint};
 use tway_experiments::words::{count, counted};
 
 use crate::common::{Outcome, Shared, answer, names};
@@ -97,6 +97,14 @@ impl Findings<'_> {
         conflicts.map(describe).collect()
     }
 
+    fn repeated_values(&mut self) -> Value {
+        let describe = |Repeat { parameter, value }: &Repeat| {
+            self.lines.push(format!("repeated value: {parameter} lists {value} more than once"));
+            json!({ "parameter": parameter, "value": value })
+        };
+        self.loaded.repeats.iter().map(describe).collect()
+    }
+
     fn missing_commas(&mut self, suspects: Vec<Cell>) -> Value {
         let describe = |cell: Cell| {
             self.lines.push(format!("perhaps a missing comma: {} is one value", self.words(&[cell])));
@@ -133,6 +141,7 @@ impl Check {
             }),
             "settled_rules": findings.rules(settled, "rule whose condition is the same in every valid row"),
             "conflicting_results": findings.conflicting_results(),
+            "repeated_values": findings.repeated_values(),
             "missing_commas": findings.missing_commas(lint::missing_commas(written).into_iter().filter(|_| !loaded.design.is_exact).collect()),
         });
 

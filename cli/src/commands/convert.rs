@@ -7,8 +7,10 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tway_datasets::convert::{Converted, Target, convert};
 use tway_datasets::output::write_file;
+use tway_datasets::suite::Format;
 
-use crate::common::{Outcome, Shared, say, spare_inputs, to_stdout};
+use crate::common::{Outcome, Shared, say, to_stdout};
+use crate::output::{Exact, check_outputs};
 
 #[derive(Args)]
 #[command(
@@ -27,14 +29,20 @@ pub struct Convert {
     /// Write the model to this file. CASA's rules go beside it, with the ending .constraints
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    #[command(flatten)]
+    exact: Exact,
 }
 
 impl Convert {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let path = self.output.as_deref().filter(|path| *path != Path::new("-"));
         let beside = path.filter(|_| self.to == Target::Casa).map(|path| path.with_extension("constraints"));
-        spare_inputs(&[path, beside.as_deref()], &self.model, [])?;
-        let model = shared.read(&self.model)?.model;
+        let loaded = shared.read(&self.model)?;
+        check_outputs(&[path, beside.as_deref()], Some(&loaded), [])?;
+        let model = loaded.model;
+        if matches!(self.to, Target::Csv | Target::Tsv) {
+            self.exact.check_model(path, if self.to == Target::Csv { Format::Csv } else { Format::Tsv }, &model)?;
+        }
         let Converted { text, constraints, left_out, .. } = convert(&model, self.to, self.lossy)?;
         match (constraints, &beside) {
             (Some(rules), Some(beside)) => write_file(beside, |out| out.write_all(rules.as_bytes()))?,

@@ -14,7 +14,8 @@ use tway_datasets::suite;
 use tway_experiments::words::{count, counted, list, percent};
 use tway_report::coverage::{LEVELS, html, measures};
 
-use crate::common::{Outcome, Shared, answer, names, row_numbers, say, spare_inputs, to_stdout};
+use crate::common::{Outcome, Shared, answer, names, row_numbers, say, to_stdout};
+use crate::output::check_outputs;
 use crate::progress::waiting;
 
 /// JSON is built whole, so its list of missing tuples stops here.
@@ -51,8 +52,8 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        spare_inputs(&[self.report.as_deref()], &self.model, [&self.suite])?;
         let (loaded, constraints) = shared.load(&self.model)?;
+        check_outputs(&[self.report.as_deref()], Some(&loaded), [&self.suite])?;
         let model = &loaded.model;
         let (suite, checker) = (suite::read(&self.suite, model)?, Checker::new(model, &constraints));
         let strength = model.strength_or_default(self.strength);

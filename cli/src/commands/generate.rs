@@ -8,15 +8,16 @@ use clap::Args;
 use tway_algorithms::classes::Choice;
 use tway_algorithms::coverage::Checker;
 use tway_algorithms::duties::{Duties, Given};
-use tway_algorithms::generators::{self, Algorithm, Kind, MAX_RUNS, ROW_CAP, Settings};
+use tway_algorithms::generators::{self, Algorithm, Kind, MAX_RUNS, ROW_CAP, Settings, Tuning};
 use tway_algorithms::{Model, Parameter, Suite};
 use tway_datasets::catalogue;
 use tway_datasets::pict::Syntax;
 use tway_datasets::suite::{self, Earlier};
 use tway_experiments::words::{count, counted};
 
-use crate::common::{Outcome, Shared, SuiteOutput, row_numbers, say, spare_inputs};
+use crate::common::{Outcome, Shared, row_numbers, say};
 use crate::earlier::{allowed_rows, joined};
+use crate::output::{SuiteOutput, check_outputs};
 use crate::progress::GeneratorBar;
 use crate::search::{self, Search, algorithm_parser};
 
@@ -80,11 +81,9 @@ impl Generate {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let (loaded, constraints) = shared.load(&self.model)?;
         // The old suite may have columns and rows that the new one drops.
-        spare_inputs(
-            &[self.output.file(), self.search.trace_file()],
-            &self.model,
-            self.extend.iter().chain(&self.previous).chain(&loaded.design.files),
-        )?;
+        let outputs = [self.output.file(), self.search.trace_file()];
+        check_outputs(&outputs, Some(&loaded), self.extend.iter().chain(&self.previous))?;
+        self.output.check(&loaded.model)?;
         let is_oa = self.algorithm.is_none_or(|algorithm| algorithm.name == "oa");
         let runs = self.array.or(catalogue::runs_of(&loaded.source).filter(|_| is_oa));
         let wants_array = runs.is_some() || self.orthogonal;
@@ -104,6 +103,10 @@ impl Generate {
                 "`{}` chooses its own number of rows\nhelp: --rows goes with `-a random` and its kin, or `-a aetg`",
                 algorithm.name
             );
+        }
+        self.search.check_heeded(algorithm)?;
+        if self.candidates.is_some() {
+            algorithm.require(Tuning::Candidates, "--candidates")?;
         }
         let model = &loaded.model;
         let strength = model.strength_or_default(self.strength);
@@ -155,7 +158,7 @@ impl Generate {
         } else if is_covering {
             summary += &format!(", complete at t={strength}");
         }
-        self.search.report(&summary, &generated, best.filter(|_| is_covering && !generated.capped))?;
+        self.search.report(&summary, model, &generated, best.filter(|_| is_covering && !generated.capped))?;
         if rows == ROW_CAP && generated.capped {
             say(format!("random drawing stops at {} rows", count(ROW_CAP)));
         }
@@ -211,8 +214,9 @@ pub struct Prioritize {
 
 impl Prioritize {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        spare_inputs(&[self.output.file()], &self.model, [&self.suite])?;
         let (loaded, constraints) = shared.load(&self.model)?;
+        check_outputs(&[self.output.file()], Some(&loaded), [&self.suite])?;
+        self.output.check(&loaded.model)?;
         let model = &loaded.model;
         let strength = model.strength_or_default(self.strength);
         let duties = Duties::new(model, &constraints, strength)?;

@@ -12,7 +12,8 @@ use tway_experiments::scripts::scripts;
 use tway_experiments::words::{counted, list};
 use tway_report::diagram;
 
-use crate::common::{Outcome, Shared, SuiteOutput, answer, say, spare_inputs};
+use crate::common::{Outcome, Shared, answer, say};
+use crate::output::{SuiteOutput, check_outputs};
 
 #[derive(Subcommand)]
 pub enum Machine {
@@ -94,7 +95,7 @@ impl Machine {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let (Self::Check { file, .. } | Self::Draw { file, .. } | Self::Paths { file, .. }) = &self;
         let (machine, loaded) = shared.locator().load_machine(&file.machine)?;
-        let spare = |output| spare_inputs(&[output], &file.machine, &loaded.design.files);
+        let spare = |output| check_outputs(&[output], Some(&loaded), []);
         match &self {
             Self::Check { strict, json, .. } => check(&machine, *strict, *json),
             Self::Draw { output, .. } => {
@@ -112,6 +113,7 @@ impl Machine {
             }
             Self::Paths { cover, strength, seed, output, .. } => {
                 spare(output.file())?;
+                output.check(&loaded.model)?;
                 let criterion = [Criterion::Transitions, Criterion::Pairs, Criterion::Invalid][*cover as usize];
                 let scripts = scripts(
                     &machine,

@@ -12,7 +12,8 @@ use tway_experiments::advice::{Choice, Goal, Question, Stakes, Uncertainty, advi
 use tway_experiments::faults::{FaultOptions, Profile};
 use tway_report::advice::{assumptions, html, recommendation, table};
 
-use crate::common::{Outcome, Shared, SuiteOutput, answer, fraction, fraction_or_one, positive, spare_inputs, whole};
+use crate::common::{Outcome, Shared, answer, fraction, fraction_or_one, positive, whole};
+use crate::output::{SuiteOutput, check_outputs};
 use crate::progress::waiting;
 
 #[derive(Args)]
@@ -56,8 +57,9 @@ pub struct Order {
 
 impl Order {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        spare_inputs(&[self.report.as_deref(), self.output.file()], &self.model, &self.profile_from)?;
         let (loaded, constraints) = shared.load(&self.model)?;
+        check_outputs(&[self.report.as_deref(), self.output.file()], Some(&loaded), &self.profile_from)?;
+        self.output.check(&loaded.model)?;
         let faults = FaultOptions { profile: self.profile, profile_from: self.profile_from, ..FaultOptions::default() };
         let question = Question {
             profile: faults.profile(&loaded, &constraints, Path::new(""))?,

@@ -110,7 +110,5 @@ fn generate(path: &Path, options: &Options) -> Result<(), Code> {
         order.sort_by_cached_key(|&row| model.is_negative_row(suite.row(row)));
         to_stdout(|out| suite::write_as_pict(out, model, &suite.select(order), options))
     };
-    written.or_else(|error| {
-        if error.kind() == std::io::ErrorKind::BrokenPipe { Ok(()) } else { Err(Code::Generation.after(error)) }
-    })
+    written.map_err(|error| Code::Generation.after(error))
 }

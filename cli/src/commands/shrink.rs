@@ -10,7 +10,8 @@ use tway_algorithms::generators::Algorithm;
 use tway_datasets::suite;
 use tway_experiments::words::{count, counted};
 
-use crate::common::{Outcome, Shared, SuiteOutput, row_numbers, say, spare_inputs};
+use crate::common::{Outcome, Shared, row_numbers, say};
+use crate::output::{SuiteOutput, check_outputs};
 use crate::search::{self, Search, algorithm_parser};
 
 #[derive(Args)]
@@ -37,11 +38,8 @@ pub struct Shrink {
 impl Shrink {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let (loaded, constraints) = shared.load(&self.model)?;
-        spare_inputs(
-            &[self.output.file(), self.search.trace_file()],
-            &self.model,
-            loaded.design.files.iter().chain([&self.suite]),
-        )?;
+        check_outputs(&[self.output.file(), self.search.trace_file()], Some(&loaded), [&self.suite])?;
+        self.output.check(&loaded.model)?;
         let model = &loaded.model;
         let (given, checker) = (suite::read(&self.suite, model)?, Checker::new(model, &constraints));
         let strength = self.strength.unwrap_or_else(|| {
@@ -75,7 +73,7 @@ impl Shrink {
             ),
         };
         let rows = counted(generated.suite.len(), "row");
-        self.search.report(&format!("{rows} from {}, {coverage}", count(given.len())), &generated, best)?;
+        self.search.report(&format!("{rows} from {}, {coverage}", count(given.len())), model, &generated, best)?;
         Ok(Outcome::Held)
     }
 }

@@ -1,5 +1,6 @@
 //! `tway study`.
 
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -13,7 +14,8 @@ use tway_experiments::words::{count, counted, duration, list};
 use tway_report::Table;
 
 use super::report::publish;
-use crate::common::{Outcome, Shared, SuiteOutput, answer, positive, say, spare_inputs, to_stdout};
+use crate::common::{Outcome, Shared, answer, positive, say, to_stdout};
+use crate::output::{SuiteOutput, check_outputs};
 use crate::progress::{StudyBar, say_waiting, waiting};
 
 #[derive(Subcommand)]
@@ -53,6 +55,9 @@ impl File {
         let study = study::Study::load(&self.study, &[])?;
         let plan =
             waiting("preparing the models", || Plan::new(&study, shared.data.as_deref(), shared.settings().memory))?;
+        if let Some(shortfall) = plan.too_few_repeats() {
+            say(format!("warning: {shortfall}"));
+        }
         job(&study, plan)
     }
 }
@@ -137,10 +142,11 @@ pub struct Check {
 
 impl Check {
     fn run(self, shared: &Shared) -> Result<Outcome> {
-        let (forecasts, workers) = self.file.with_plan(shared, |_, plan| {
+        let (forecasts, workers, shortfall) = self.file.with_plan(shared, |_, plan| {
             Ok((
                 waiting("trying the contestants", || plan.forecast(Duration::from_secs_f64(self.time)))?,
                 plan.workers(),
+                plan.too_few_repeats(),
             ))
         })?;
         let (mut table, mut objects, mut notes) = (
@@ -183,7 +189,7 @@ impl Check {
         );
         answer(
             self.json,
-            json!({ "contestants": objects, "runs": runs, "core_seconds": seconds, "seconds": wall }),
+            json!({ "contestants": objects, "runs": runs, "core_seconds": seconds, "seconds": wall, "repeats_needed": shortfall.map(|shortfall| shortfall.needed) }),
             format!("{table}\n{notes}{total}"),
         )?;
         Ok(forecasts.iter().all(Forecast::works).into())
@@ -231,7 +237,7 @@ impl Replay {
     fn run(self) -> Result<Outcome> {
         let stored: Vec<PathBuf> =
             self.folder.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
-        spare_inputs(&[self.output.file()], "", stored.iter().filter(|path| results::is_raw(path)))?;
+        check_outputs(&[self.output.file()], None, stored.iter().filter(|path| results::is_raw(path)))?;
         let results::Replay { run, names, suite, printed, errors } = results::replay(&self.folder, &self.run)?;
         say(format!(
             "{} on {} at t={}, repeat {}: {}; {}",
@@ -265,9 +271,12 @@ impl Replay {
 pub struct Slurm {
     #[command(flatten)]
     file: File,
-    /// The tasks of the array
+    /// The parts of the study
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=Shard::MAX as i64))]
     shards: u32,
+    /// The most tasks that an array may have on this cluster. With more shards, each task does several
+    #[arg(long, value_name = "N", default_value_t = NonZeroUsize::new(JobArray::USUAL_TASKS).expect("it is above 0"))]
+    tasks: NonZeroUsize,
     /// The cores of each task
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=1024))]
     cpus: u16,
@@ -297,6 +306,7 @@ impl Slurm {
             out: self.out,
             folder: std::env::current_dir()?,
             shards: self.shards as usize,
+            most_tasks: self.tasks.get(),
             cpus: self.cpus.into(),
             // The harness needs room beside its trials.
             memory_bytes: most.unwrap_or(memory).saturating_mul(self.cpus.into()).saturating_add(1 << 30),

@@ -8,7 +8,8 @@ use tway_algorithms::{Cell, Model};
 use tway_datasets::{LoadedModel, describe};
 use tway_experiments::words::{counted, list};
 
-use crate::common::{Outcome, Shared, SuiteOutput, answer, names, spare_inputs};
+use crate::common::{Outcome, Shared, answer, names};
+use crate::output::{SuiteOutput, check_outputs};
 
 #[derive(Args)]
 #[command(
@@ -95,7 +96,8 @@ impl Table {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let loaded = shared.locator().load_table(&self.model)?;
         loaded.compile()?;
-        spare_inputs(&[self.output.file()], &self.model, &loaded.design.files)?;
+        check_outputs(&[self.output.file()], Some(&loaded), [])?;
+        self.output.check(&Model::default())?;
         ensure!(!loaded.design.table.is_empty(), "{} has no `[decision]`", self.model);
         let (Review { faults, notes, mut object }, rules) = (review(&loaded.model)?, merged_rules(&loaded));
         let members = |rules: &[usize]| rules.iter().map(|&rule| &*loaded.model.cases[rule].name).collect::<Vec<_>>();

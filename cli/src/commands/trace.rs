@@ -14,7 +14,8 @@ use tway_experiments::traceability::{MAX_LISTED, exercises, impossible};
 use tway_experiments::words::{counted, list};
 use tway_report::Table;
 
-use crate::common::{Outcome, Shared, SuiteOutput, answer, names, row_numbers, say, spare_inputs};
+use crate::common::{Outcome, Shared, answer, names, row_numbers, say};
+use crate::output::{SuiteOutput, check_outputs};
 use crate::search;
 
 #[derive(Args)]
@@ -42,7 +43,8 @@ pub struct Trace {
 impl Trace {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let (loaded, constraints) = shared.load(&self.model)?;
-        spare_inputs(&[self.output.file()], &self.model, self.suite.iter().chain(&loaded.design.files))?;
+        check_outputs(&[self.output.file()], Some(&loaded), &self.suite)?;
+        self.output.check(&loaded.model)?;
         let (model, requirements) = (&loaded.model, &loaded.design.requirements);
         let strength = model.strength_or_default(self.strength);
         let duties = Duties::new(model, &constraints, strength)?;

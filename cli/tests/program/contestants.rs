@@ -135,7 +135,7 @@ fn every_model_format_reaches_a_tool_and_its_suite_comes_back() {
         Desk::with(&[("s.toml", &study), ("flags.pict", flags), ("negative.pict", negative), ("mixed.pict", mixed)]);
     desk.exits(0, "study run s.toml");
     let initials: String = desk.table("out/runs.csv").iter().map(|run| &run["status"][..1]).collect();
-    assert_eq!(initials, ["ooooouu", "oooooou", "ooouuuu", "ouuuuuu", "ooooouo"].concat());
+    assert_eq!(initials, ["ooooouu", "oooooou", "ooouuuo", "ouuuuuu", "ooooouo"].concat());
 }
 
 #[test]
@@ -147,7 +147,7 @@ case $1 in
   -n2) printf 'Could not cover tuple  1b 2a \n 1a 2a \n 1a 2b \n 1b 2b \n';;
   -o) cat "$7" "$4" >&2; printf '3\n0 2\n0 3\n1 3\n' > "$2";;
   -Ddoi=2) printf '# ACTS Test Suite Generation\n# Degree of interaction coverage: 2\np0,p1\n0,0\n0,1\n1,1\n' > "$6";;
-  2) printf 'p0,p1\n0,0\n0,1\n1,1\n';;
+  2) printf 'p0,p1\ntrue,true\ntrue,false\nfalse,false\n';;
 esac"#;
     let tools = ["jenny", "casa", "acts", "competition"]
         .map(|name| format!("[[external]]\nname = '{name}'\nprogram = './java'\nshuffle = false\n"));

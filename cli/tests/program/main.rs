@@ -13,6 +13,8 @@ mod pict;
 mod reports;
 #[cfg(target_os = "linux")]
 mod running;
+#[cfg(target_os = "linux")]
+mod wrong_answers;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

@@ -68,7 +68,11 @@ fn values_reach_the_program_as_plain_text() {
     let model = format!("[parameters]\nA = {}\nB = {{ values = ['b'], when = '[A] = \"*\"' }}", json!(values));
     let script = "printf '%s\\0%s\\0%s\\0%s\\0' \"$1\" \"$TWAY_A\" \"$OWN\" \"$#:${TWAY_B-unset}\" >> seen; printf %s \"$1\"; exit 1";
     let desk = Desk::with(&[("m.toml", &model), ("t.sh", script), ("x", "")]);
-    run(&desk, "m.toml -j 1 --retries 0 --env OWN=<{A}> --junit j.xml -o o.csv", &["sh", "t.sh", "{A}", "--b={B}"]);
+    run(
+        &desk,
+        "m.toml -j 1 --retries 0 --env OWN=<{A}> --junit j.xml -o o.csv --exact",
+        &["sh", "t.sh", "{A}", "--b={B}"],
+    );
     let seen = desk.read("seen");
     let seen: BTreeSet<Vec<String>> =
         seen.split_terminator('\0').map(String::from).collect::<Vec<_>>().chunks(4).map(Into::into).collect();
@@ -84,7 +88,7 @@ fn values_reach_the_program_as_plain_text() {
         (&["echo", "{Aa}"], "did you mean `A`?"),
         (&["./absent"], "not found"),
     ] {
-        let (code, message) = run(&desk, "m.toml -o o.csv", command);
+        let (code, message) = run(&desk, "m.toml -o o.csv --exact", command);
         assert!(
             code == Some(2) && message.as_str().unwrap().contains(words) && desk.table("o.csv").len() == values.len(),
             "{message}"

@@ -7,7 +7,7 @@ use tway_algorithms::{Group, Model, Value};
 use crate::declarations::Declarations;
 use crate::names::Names;
 use crate::rules::MAX_ERRORS;
-use crate::rules::infix::{Parser, is_word_part};
+use crate::rules::infix::{Dialect, Parser, is_word_part};
 use crate::shape::whole_number;
 use crate::source::quoted;
 use crate::{Diagnostic, Error, LoadedModel, Source};
@@ -44,7 +44,7 @@ pub(crate) fn parse(source: Source) -> Result<LoadedModel, Error> {
             declarations.push(name, values, source.span_of(name)).map_err(fail)?.strength = strength;
         }
     }
-    let mut model =
+    let (mut model, repeats) =
         declarations.finish("give one a line under [Parameter], such as `os (enum) : linux, mac`").map_err(fail)?;
     let names = Names::new(&model);
     let relation = |line| relation(&source, line, &names);
@@ -52,7 +52,7 @@ pub(crate) fn parse(source: Source) -> Result<LoadedModel, Error> {
     let (rules, mut warnings) = rules(&source, section(&source, "Constraint").map(without_label), &names)?;
     (model.relations, model.rules) = (relations, rules);
     warnings.extend(section(&source, "Test Set").next().map(|_| unused_tests(&source)));
-    Ok(LoadedModel { warnings, ..LoadedModel::new(model, source) })
+    Ok(LoadedModel { warnings, repeats, ..LoadedModel::new(model, source) })
 }
 
 fn unused_tests(source: &Source) -> String {
@@ -73,7 +73,7 @@ fn rules<'a>(
     names: &Names,
 ) -> Result<(Vec<tway_algorithms::Rule>, Vec<String>), Error> {
     let (mut parser, mut rules, mut errors, mut doubts) =
-        (Parser::new(&source.text, names, true), Vec::new(), Vec::new(), Vec::new());
+        (Parser::new(&source.text, names, Dialect::Acts), Vec::new(), Vec::new(), Vec::new());
     for line in lines {
         match parser.rules(source.span_of(line)) {
             Ok(found) => {
@@ -155,9 +155,8 @@ fn group<'a>(
     names: &Names,
 ) -> Result<Group, Diagnostic> {
     let columns = names.columns_named(members)?;
-    let message = || format!("{} is not a strength from 1 to {}", quoted(strength), columns.len());
-    let strength = whole_number(strength).filter(|strength| (1..=columns.len()).contains(strength));
-    Ok(Group { strength: strength.ok_or_else(|| Diagnostic::new(span, message()))?, columns })
+    let stray = || Diagnostic::new(span.clone(), format!("expected a strength, found {}", quoted(strength)));
+    crate::declarations::group(columns, whole_number(strength).ok_or_else(stray)?, span.clone())
 }
 
 /// The test set as a table, with each row on its own line's number.

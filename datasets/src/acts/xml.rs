@@ -9,6 +9,7 @@ use tway_algorithms::Value;
 use crate::declarations::Declarations;
 use crate::names::Names;
 use crate::rules::{MAX_DEPTH, too_deep};
+use crate::shape::whole_number;
 use crate::source::quoted;
 use crate::suite::push_line;
 use crate::{Diagnostic, Error, LoadedModel, Source};
@@ -47,7 +48,6 @@ impl Element {
 fn document(source: &Source) -> Result<Element, Diagnostic> {
     let (mut reader, mut open) = (quick_xml::Reader::from_str(&source.text), vec![Element::default()]);
     reader.config_mut().expand_empty_elements = true;
-    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     loop {
         let start = source.text.floor_char_boundary(reader.buffer_position() as usize);
         let fail = |error: &dyn std::fmt::Display| Diagnostic::new(start..start, error.to_string());
@@ -59,25 +59,20 @@ fn document(source: &Source) -> Result<Element, Diagnostic> {
                 let mut attributes = Vec::new();
                 for attribute in tag.attributes().with_checks(false) {
                     let attribute = attribute.map_err(|error| fail(&error))?;
-                    let value = unescape(&text(&attribute.value)).map_err(|error| fail(&error))?.into_owned();
-                    attributes.push((text(attribute.key.as_ref()).to_lowercase(), value));
+                    let value = unescape(&attribute.value).map_err(|error| fail(&error))?.into_owned();
+                    attributes.push((attribute.key.as_ref().to_lowercase(), value));
                 }
                 let span = start..source.text.floor_char_boundary(reader.buffer_position() as usize);
-                open.push(Element {
-                    name: text(tag.name().as_ref()).to_lowercase(),
-                    attributes,
-                    span,
-                    ..Element::default()
-                });
+                open.push(Element { name: tag.name().as_ref().to_lowercase(), attributes, span, ..Element::default() });
             }
             Event::End(_) => {
                 let element = open.pop().filter(|_| last > 0).ok_or_else(|| fail(&"this tag closes nothing"))?;
                 open[last - 1].children.push(element);
             }
-            Event::Text(part) => open[last].text += &text(&part),
-            Event::CData(part) => open[last].text += &text(&part),
+            Event::Text(part) => open[last].text += &part,
+            Event::CData(part) => open[last].text += &part,
             Event::GeneralRef(name) => {
-                open[last].text += &unescape(&format!("&{};", text(&name))).map_err(|error| fail(&error))?
+                open[last].text += &unescape(&format!("&{};", &*name)).map_err(|error| fail(&error))?
             }
             Event::Eof if last == 0 => return Ok(open.remove(0)),
             Event::Eof => {
@@ -106,12 +101,15 @@ pub(crate) fn parse(source: Source) -> Result<LoadedModel, Error> {
             .push(parameter.attribute("name").map_err(fail)?, valid.chain(invalid).collect(), parameter.span.clone())
             .map_err(fail)?;
     }
-    let mut model = declarations.finish("ACTS has them as System/Parameters/Parameter").map_err(fail)?;
+    let (mut model, repeats) = declarations.finish("ACTS has them as System/Parameters/Parameter").map_err(fail)?;
     let (names, mut relations) = (Names::new(&model), Vec::new());
-    // The default relation records the strength of the last run, which the command line gives here.
-    for relation in
-        root.under("system/relations/relation").into_iter().filter(|one| one.attribute("default") != Ok("true"))
-    {
+    let mut stated = None;
+    for relation in root.under("system/relations/relation") {
+        // The default relation is the whole model's strength. ACTS writes -1 there if only the others are to be covered.
+        if relation.attribute("default").is_ok_and(|is_default| is_default.eq_ignore_ascii_case("true")) {
+            stated = whole_number(relation.attribute("strength").map_err(fail)?).filter(|&strength| strength != 2);
+            continue;
+        }
         let members =
             relation.under("parameter").into_iter().map(|member| Ok((member.attribute("name")?, member.span.clone())));
         let members = members.collect::<Result<Vec<_>, _>>().map_err(fail)?;
@@ -123,9 +121,9 @@ pub(crate) fn parse(source: Source) -> Result<LoadedModel, Error> {
     let unescaped = on_their_lines(&source, constraints.collect::<Result<_, _>>().map_err(fail)?);
     let (rules, mut warnings) =
         super::rules(&unescaped, unescaped.text.lines().filter(|line| !line.is_empty()), &names)?;
-    (model.relations, model.rules) = (relations, rules);
+    (model.relations, model.rules, model.strength) = (relations, rules, stated);
     warnings.extend(root.under("system/testset/testcase").first().map(|_| super::unused_tests(&source)));
-    Ok(LoadedModel { warnings, ..LoadedModel::new(model, unescaped) })
+    Ok(LoadedModel { warnings, repeats, ..LoadedModel::new(model, unescaped) })
 }
 
 /// Texts, each on the line of a byte of the source unless an earlier one has taken that line.

@@ -70,7 +70,7 @@ fn change_values(model: &mut Model, change: fn(&mut Value)) {
     model.parameters.iter_mut().flat_map(|parameter| &mut parameter.values).for_each(change);
 }
 
-const FEATURES: [Feature; 12] = [
+const FEATURES: [Feature; 13] = [
     (
         "expected results",
         &[],
@@ -123,7 +123,8 @@ const FEATURES: [Feature; 12] = [
         |model| model.parameters.iter().any(|parameter| parameter.strength == Some(0)),
         Some(|model| model.parameters.iter_mut().for_each(|one| one.strength = one.strength.filter(|&own| own > 0))),
     ),
-    ("negative values", &[Pict, Acts, ActsXml], |model| model.negative_cells().next().is_some(), None),
+    ("strength", &[ActsXml, Casa], |model| model.strength.is_some(), Some(|model| model.strength = None)),
+    ("negative values", &[Pict, Acts, ActsXml, Csv, Tsv], |model| model.negative_cells().next().is_some(), None),
     ("rules", &[Pict, Acts, ActsXml, CtWedge, Casa, Dimacs], |model| !model.rules.is_empty(), None),
 ];
 
@@ -168,7 +169,8 @@ pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converte
     }
     let read = &read.model.as_written().parameters;
     let sorted = |parameter: &Parameter| {
-        let mut sorted = parameter.clone();
+        // Rules are written as lists of values, so they no longer need a declared order.
+        let mut sorted = Parameter { is_ordered: false, ..parameter.clone() };
         sorted.values.sort_by(|a, b| (&a.name, a.is_negative).cmp(&(&b.name, b.is_negative)));
         sorted
     };

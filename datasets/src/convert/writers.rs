@@ -4,11 +4,11 @@ use std::collections::HashSet;
 use std::fmt::Write;
 
 use quick_xml::escape::escape;
-use tway_algorithms::{Cell, Model, Parameter, Value};
+use tway_algorithms::{Cell, Group, Model, Parameter, Value};
 
 use super::expressions::Language;
 use crate::names::{Names, plain};
-use crate::pict::escaped;
+use crate::pict::{escaped, split_weight};
 use crate::rules::infix::is_operator;
 use crate::source::quoted;
 
@@ -50,10 +50,13 @@ pub(super) fn pict(model: &Model) -> Result<String, String> {
             .map(|number| (number + 0.0).to_bits())
             .ok_or(&names.values(cell.column).folded[usize::from(cell.value)])
     })?;
-    for Parameter { name, values, strength } in &model.parameters {
+    for Parameter { name, values, strength, .. } in &model.parameters {
         let spell = |value: &Value| {
             let aliases: String = value.aliases.iter().map(|alias| format!(" | {alias}")).collect();
-            let weight = if value.weight == 1 { String::new() } else { format!(" ({})", value.weight) };
+            // A name that ends in a bracketed number keeps it only if a weight follows.
+            let last = value.aliases.last().unwrap_or(&value.name);
+            let is_plain = value.weight == 1 && split_weight(last).0 == last;
+            let weight = if is_plain { String::new() } else { format!(" ({})", value.weight) };
             format!("{}{}{aliases}{weight}", if value.is_negative { "~" } else { "" }, value.name)
         };
         _ = writeln!(text, "{name}{}: {}", at(*strength), list(values.iter().map(spell)));
@@ -88,8 +91,22 @@ fn at(strength: Option<usize>) -> String {
 
 fn is_identifier(name: &str) -> bool {
     let is_word = name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_');
-    let is_keyword = is_operator(name) || ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(name));
-    is_word && !is_keyword && name.starts_with(|first: char| !first.is_ascii_digit())
+    is_word && name.starts_with(|first: char| !first.is_ascii_digit())
+}
+
+/// Those of both languages.
+fn is_keyword(name: &str) -> bool {
+    is_operator(name) || ["true", "false"].iter().any(|word| word.eq_ignore_ascii_case(name))
+}
+
+fn is_ctwedge_keyword(name: &str) -> bool {
+    is_keyword(name)
+        || ["Model", "Parameters", "Constraints", "Boolean", "step"].iter().any(|word| word.eq_ignore_ascii_case(name))
+}
+
+/// As in any grammar made with Xtext, `^` turns a keyword into a name.
+fn ctwedge_name(name: &str) -> Option<String> {
+    is_identifier(name).then(|| if is_ctwedge_keyword(name) { format!("^{name}") } else { name.into() })
 }
 
 fn integers(parameter: &Parameter) -> Option<Vec<i32>> {
@@ -109,14 +126,18 @@ fn type_of(parameter: &Parameter) -> usize {
     if is_boolean { 2 } else { usize::from(integers(parameter).is_none()) }
 }
 
-/// The rules in the language of ACTS and CTWedge. `is_bare` says which enumerated values need no quotes.
-fn infix_rules(model: &Model, is_bare: impl Fn(&str) -> bool) -> Result<Vec<String>, String> {
-    if let Some(Parameter { name, .. }) = model.parameters.iter().find(|parameter| !is_identifier(&parameter.name)) {
-        return Err(format!(
-            "the name {}: its names have only letters, digits and `_`, and are no keywords",
-            quoted(name)
-        ));
-    }
+/// The rules in the language of ACTS and CTWedge. `name` spells a parameter's name, if that can be done, and
+/// `enumerated` a value that is no number or Boolean.
+fn infix_rules(
+    model: &Model,
+    name: impl Fn(&str) -> Option<String>,
+    enumerated: impl Fn(&str) -> String,
+) -> Result<Vec<String>, String> {
+    let spell = |parameter: &Parameter| {
+        let rule = "its names have only letters, digits and `_`, and are no keywords";
+        name(&parameter.name).ok_or_else(|| format!("the name {}: {rule}", quoted(&parameter.name)))
+    };
+    let names = model.parameters.iter().map(spell).collect::<Result<Vec<_>, _>>()?;
     let mut values = model.parameters.iter().flat_map(|parameter| &parameter.values);
     if let Some(Value { name, .. }) = values.find(|value| value.name.chars().any(|character| plain(character) == '"')) {
         return Err(format!("the value {}, for it has no way to write a quote", quoted(name)));
@@ -130,17 +151,22 @@ fn infix_rules(model: &Model, is_bare: impl Fn(&str) -> bool) -> Result<Vec<Stri
         implies: ["", " => "],
         unequal: "!=",
         has_sets: false,
-        name: &|column| model.parameters[column].name.clone(),
+        name: &|column| names[column].clone(),
         literal: &|cell| match &model.value(cell).name {
-            name if TYPES[types[cell.column]] != "enum" || is_bare(name) => name.clone(),
-            name => format!("\"{name}\""),
+            name if TYPES[types[cell.column]] == "enum" => enumerated(name),
+            name => name.clone(),
         },
     };
     Ok(model.rules.iter().map(|rule| language.rule(rule)).collect())
 }
 
+fn acts_rules(model: &Model) -> Result<Vec<String>, String> {
+    let name = |name: &str| (is_identifier(name) && !is_keyword(name)).then(|| name.into());
+    infix_rules(model, name, |value| format!("\"{value}\""))
+}
+
 pub(super) fn acts(model: &Model) -> Result<String, String> {
-    let (rules, mut text) = (infix_rules(model, |_| false)?, String::from("[System]\nName: model\n\n[Parameter]\n"));
+    let (rules, mut text) = (acts_rules(model)?, String::from("[System]\nName: model\n\n[Parameter]\n"));
     for parameter in &model.parameters {
         let spell = |value: &Value| if value.is_base { format!("[{}]", value.name) } else { value.name.clone() };
         let [valid, invalid] = [false, true].map(|is_negative| {
@@ -158,7 +184,7 @@ pub(super) fn acts(model: &Model) -> Result<String, String> {
 }
 
 pub(super) fn acts_xml(model: &Model) -> Result<String, String> {
-    let rules = infix_rules(model, |_| false)?;
+    let rules = acts_rules(model)?;
     let mut text =
         String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<System name=\"model\">\n  <Parameters>\n");
     for (id, parameter) in model.parameters.iter().enumerate() {
@@ -184,10 +210,12 @@ pub(super) fn acts_xml(model: &Model) -> Result<String, String> {
         columns.iter().map(|&column| format!("<Parameter name=\"{}\" />", model.parameters[column].name)).collect()
     };
     text += "  </Parameters>\n  <OutputParameters />\n  <Relations>\n";
-    for relation in &model.relations {
+    let default = model.strength.map(|strength| Group::all(model.parameters.len(), strength));
+    for (relation, is_default) in default.iter().zip([true]).chain(model.relations.iter().zip(std::iter::repeat(false)))
+    {
         _ = writeln!(
             text,
-            "    <Relation Strength=\"{}\" Default=\"false\">{}</Relation>",
+            "    <Relation Strength=\"{}\" Default=\"{is_default}\">{}</Relation>",
             relation.strength,
             members(&relation.columns)
         );
@@ -206,14 +234,16 @@ pub(super) fn acts_xml(model: &Model) -> Result<String, String> {
 
 pub(super) fn ctwedge(model: &Model) -> Result<String, String> {
     let names = Names::new(model);
-    let is_bare = |name: &str| is_identifier(name) && names.columns.alike(name).is_empty();
-    let (rules, mut text) = (infix_rules(model, is_bare)?, String::from("Model model\n\nParameters:\n"));
+    // The grammar leaves bare an identifier, a whole number, or one followed by the other, as in 16MP.
+    let is_bare = |name: &str| {
+        let word = name.trim_start_matches(|first: char| first.is_ascii_digit());
+        let is_integer = name.parse().is_ok_and(|number: i32| number.to_string() == name);
+        is_integer || is_identifier(word) && !is_ctwedge_keyword(name) && names.columns.alike(name).is_empty()
+    };
+    let element = |name: &str| if is_bare(name) { name.into() } else { format!("\"{}\"", escaped(name, "\"")) };
+    let (rules, mut text) = (infix_rules(model, ctwedge_name, element)?, String::from("Model model\n\nParameters:\n"));
     for parameter in &model.parameters {
-        let is_word = |name: &str| {
-            !name.is_empty()
-                && name.chars().all(|character| character.is_ascii_alphanumeric() || "_-".contains(character))
-        };
-        let spell = |Value { name, .. }: &Value| if is_word(name) { name.clone() } else { format!("\"{name}\"") };
+        let spell = |value: &Value| element(&value.name);
         let numbers = integers(parameter).unwrap_or_default();
         let steps: HashSet<i64> = numbers.windows(2).map(|pair| i64::from(pair[1]) - i64::from(pair[0])).collect();
         let domain = match (&numbers[..], steps.iter().next().filter(|&&step| steps.len() == 1 && step > 0)) {
@@ -222,7 +252,7 @@ pub(super) fn ctwedge(model: &Model) -> Result<String, String> {
             _ if TYPES[type_of(parameter)] == "boolean" => "Boolean".into(),
             _ => format!("{{{}}}", list(parameter.values.iter().map(spell))),
         };
-        _ = writeln!(text, "{}: {domain}", parameter.name);
+        _ = writeln!(text, "{}: {domain}", ctwedge_name(&parameter.name).expect("the rules have spelt each name"));
     }
     text += if rules.is_empty() { "" } else { "\nConstraints:\n" };
     rules.iter().for_each(|rule| _ = writeln!(text, "# {rule} #"));
@@ -233,8 +263,10 @@ pub(super) fn table(model: &Model, separator: u8) -> Result<String, String> {
     let (mut writer, parameters) =
         (csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new()), &model.parameters);
     for row in 0..=model.domains().into_iter().max().unwrap_or(0) {
-        let cells = parameters.iter().map(|Parameter { name, values, .. }| {
-            row.checked_sub(1).map_or(&**name, |row| values.get(row).map_or("", |value| &value.name))
+        let spell = |value: &Value| format!("{}{}", if value.is_negative { "~" } else { "" }, value.name);
+        let cells = parameters.iter().map(|Parameter { name, values, .. }| match row.checked_sub(1) {
+            None => name.clone(),
+            Some(row) => values.get(row).map(spell).unwrap_or_default(),
         });
         writer.write_record(cells).map_err(|error| error.to_string())?;
     }

@@ -4,9 +4,11 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::wire::Text;
+use crate::names::only;
 use crate::source::{name_of, read_bytes};
+use crate::spreadsheet::asides;
 use crate::suite::locate;
-use crate::{Diagnostic, Error, Source, spreadsheet, suite};
+use crate::{Diagnostic, Error, Source, spreadsheet, workbook};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Entry {
@@ -18,7 +20,7 @@ pub(super) struct Entry {
 impl Entry {
     /// In lower case, with only its letters and digits.
     pub fn word(&self) -> String {
-        self.text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+        asides::word(&self.text)
     }
 
     pub fn is_blank(&self) -> bool {
@@ -30,7 +32,7 @@ impl Entry {
     }
 }
 
-/// Rows of equal length. Empty rows and columns are left out.
+/// Rows of equal length. Empty rows and columns are left out, and so are notes on a row of their own.
 pub(super) type Grid = Vec<Vec<Entry>>;
 
 pub(super) fn of(source: &Source, most_rows: usize) -> Grid {
@@ -43,7 +45,11 @@ pub(super) fn of(source: &Source, most_rows: usize) -> Grid {
         record.iter().enumerate().map(entry).collect::<Vec<_>>()
     };
     let records = spreadsheet::records(source, spreadsheet::separator(source));
-    let mut rows: Grid = records.filter(|record| !record[0].starts_with("sep=")).take(most_rows).map(row).collect();
+    let is_note = |record: &csv::StringRecord| {
+        only(record.iter().map(str::trim).filter(|cell| !cell.is_empty())).is_some_and(asides::is_note)
+    };
+    let mut rows: Grid =
+        records.filter(|record| !record[0].starts_with("sep=") && !is_note(record)).take(most_rows).map(row).collect();
     let width = rows.iter().map(Vec::len).max().unwrap_or(0);
     let is_used: Vec<bool> = (0..width)
         .map(|field| rows.iter().any(|row| row.get(field).is_some_and(|entry| !entry.text.is_empty())))
@@ -63,12 +69,15 @@ pub(super) fn transposed(grid: &[Vec<Entry>]) -> Grid {
 /// A text file, or the one sheet of a workbook that is filled in.
 pub(crate) fn read_source(path: &Path) -> Result<(Source, bool), Error> {
     let (name, bytes) = (name_of(path), read_bytes(path)?);
-    if !suite::is_workbook(&bytes) {
+    if !workbook::is_workbook(&bytes) {
         return Ok((Source::decode(name, &bytes)?, false));
     }
-    let sheets = suite::sheets(&name, &bytes)?.into_iter().filter(|sheet| !sheet.text.trim().is_empty());
+    let sheets = workbook::sheets(&name, &bytes)?
+        .into_iter()
+        .map(|sheet| sheet.as_shown())
+        .filter(|sheet| !sheet.text.trim().is_empty());
     let several = Error::Unusable { path: name, message: "exactly one of its sheets must be filled in".into() };
-    Ok((crate::names::only(sheets).ok_or(several)?, true))
+    Ok((only(sheets).ok_or(several)?, true))
 }
 
 /// A `table` key: the table itself if it has several lines, and otherwise its file, which is added to `files`.

@@ -1,6 +1,7 @@
 //! State machines: their table, and their paths as the rows of a model.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
 use tway_algorithms::machine::{Event, Machine, Transition};
 use tway_algorithms::{Case, Condition, Model, Parameter, Value};
@@ -11,11 +12,14 @@ use super::wire::{Text, WireMachine, in_order};
 use crate::names::Names;
 use crate::pict::Syntax;
 use crate::source::quoted;
+use crate::spreadsheet::asides;
 use crate::{Diagnostic, Error, Source, nearest};
 
 const MAX_ROWS: usize = 100_000;
 /// States times events, and pairs of transitions.
 const MAX_ENTRIES: usize = 1_000_000;
+const GUARD_HELP: &str = "make each case an event of its own, such as `Withdraw too much`, and give it a parameter with just \
+                          the values that its guard allows";
 const HEADINGS: [&[&str]; 4] = [
     &["state", "currentstate", "from", "fromstate", "source", "startstate"],
     &["event", "input", "trigger"],
@@ -23,23 +27,61 @@ const HEADINGS: [&[&str]; 4] = [
     &["action", "actions", "output", "effect"],
 ];
 
-/// Names that differ only in letter case are one.
+/// Columns that say nothing about what a test must do.
+const LABELS: [&str; 12] =
+    ["id", "no", "nr", "number", "row", "name", "transition", "requirement", "ref", "reference", "owner", "author"];
+
+/// Words that differ only in letter case are one name.
 #[derive(Default)]
 struct Numbering(Vec<String>, HashMap<String, usize>);
 
 impl Numbering {
-    fn number(&mut self, name: &str) -> usize {
-        *self.1.entry(Syntax::default().fold(name)).or_insert_with(|| {
-            self.0.push(name.into());
-            self.0.len() - 1
-        })
+    fn number(&mut self, name: &Entry) -> Result<usize, Diagnostic> {
+        let number = *self.1.entry(Syntax::default().fold(&name.text)).or_insert(self.0.len());
+        if number == self.0.len() {
+            self.0.push(name.text.clone());
+        }
+        // With keys and options, such as `q` and `Q`, the letter case may be the whole point.
+        let is_word =
+            name.text.starts_with(char::is_alphabetic) && name.word().chars().filter(|c| c.is_alphabetic()).count() > 1;
+        if !is_word && self.0[number] != name.text {
+            let message = format!("this differs from {} only in letter case", quoted(&self.0[number]));
+            return Err(name
+                .fault(message)
+                .help("spell them alike if they are one, and otherwise give them other names"));
+        }
+        Ok(number)
     }
 }
 
-pub(crate) fn is_meant(source: &Source) -> bool {
-    grid::of(source, 5)
-        .iter()
-        .any(|row| HEADINGS[..3].iter().all(|words| row.iter().any(|entry| words.contains(&&*entry.word()))))
+/// Where the table has the header of a machine, if it has.
+pub(crate) fn header(source: &Source) -> Option<Range<usize>> {
+    let has = |row: &[Entry], words: &[&str]| row.iter().any(|entry| words.contains(&&*entry.word()));
+    let row = grid::of(source, 5).into_iter().find(|row| HEADINGS[..3].iter().all(|words| has(row, words)))?;
+    Some(row[0].span.clone())
+}
+
+/// Fails for a column, besides those that are `used`, that could change what a transition means.
+fn refuse_unread_columns(header: &[Entry], rows: &[Vec<Entry>], used: &[Option<usize>]) -> Result<(), Diagnostic> {
+    for (field, heading) in header.iter().enumerate().filter(|(field, _)| !used.contains(&Some(*field))) {
+        let cells = || rows.iter().map(|row| &row[field]).filter(|cell| !cell.is_blank() && cell.text != heading.text);
+        let word = heading.word();
+        let is_numbering = word.is_empty() && cells().all(|cell| cell.text.parse::<u32>().is_ok());
+        if cells().next().is_none() || is_numbering || LABELS.contains(&&*word) || asides::NOTES.contains(&&*word) {
+            continue;
+        }
+        let is_guard =
+            ["guard", "condition", "when", "if"].iter().any(|known| word.starts_with(known) || word.ends_with(known));
+        let (message, help) = match is_guard {
+            true => ("a transition cannot have a guard, and its tests would ignore this one".into(), GUARD_HELP),
+            false => (
+                format!("the column {} would be passed over", quoted(&heading.text)),
+                "a table has State, Event, Action and Next state; if this does not matter to the tests, head it `Notes`",
+            ),
+        };
+        return Err(heading.fault(message).help(help));
+    }
+    Ok(())
 }
 
 /// The entry is the first row's state, and the exits are the states that nothing leaves, or else the entry.
@@ -60,9 +102,22 @@ fn read(source: &Source) -> Result<Machine, Diagnostic> {
         grid.iter().take(50).enumerate().find_map(|(number, row)| Some((number, fields(row)?))).ok_or(headless)?;
     let (mut states, mut events, mut entries) = (Numbering::default(), Numbering::default(), HashMap::new());
     let (mut transitions, mut refused, mut current) = (Vec::new(), Vec::new(), None);
-    for row in grid[header + 1..].iter().filter(|row| fields(row).is_none()) {
+    let rows = &grid[header + 1..];
+    refuse_unread_columns(&grid[header], rows, &[Some(state), Some(event), Some(next), action])?;
+    let entered: HashSet<String> = rows.iter().map(|row| row[next].word()).collect();
+    for row in rows.iter().filter(|row| fields(row).is_none()) {
+        let is_count = |entry: &Entry| entry.is_blank() || entry.text.parse::<u32>().is_ok();
+        let label = crate::names::only(row.iter().filter(|entry| !is_count(entry)));
+        if label.is_some_and(|label| asides::is_total_label(&label.text) && !entered.contains(&label.word())) {
+            continue;
+        }
+        let is_alone = row[event].is_blank() && !entered.contains(&row[state].word());
+        if is_alone && row[state].text.split_whitespace().count() > 3 {
+            let help = "remove a note, or start it with `Note:`";
+            return Err(row[state].fault("this could be a note, or a state that nothing enters").help(help));
+        }
         // An empty state is that of the row above, as in merged cells.
-        current = if row[state].text.is_empty() { current } else { Some(states.number(&row[state].text)) };
+        current = if row[state].text.is_empty() { current } else { Some(states.number(&row[state])?) };
         let (Some(from), false) = (current, row[event].is_blank()) else {
             if current.is_some() && row[next].is_blank() {
                 continue;
@@ -70,10 +125,10 @@ fn read(source: &Source) -> Result<Machine, Diagnostic> {
             return Err(row[next].fault("this row needs a state and an event"));
         };
         let (own, action) =
-            (events.number(&row[event].text), action.map(|field| &row[field]).filter(|cell| !cell.is_blank()));
+            (events.number(&row[event])?, action.map(|field| &row[field]).filter(|cell| !cell.is_blank()));
         let is_refused = row[next].is_blank() || ["invalid", "n/a"].contains(&&*row[next].text.to_lowercase());
-        let outcome = (!is_refused)
-            .then(|| (states.number(&row[next].text), action.map(|cell| cell.text.clone()).unwrap_or_default()));
+        let target = (!is_refused).then(|| states.number(&row[next])).transpose()?;
+        let outcome = target.map(|target| (target, action.map(|cell| cell.text.clone()).unwrap_or_default()));
         match (entries.insert((from, own), outcome.clone()), outcome) {
             (Some(earlier), outcome) if earlier == outcome => {}
             (Some(_), _) => {
@@ -120,6 +175,15 @@ impl WireMachine {
             (entry, exits.unwrap_or(if is_cyclic { vec![entry] } else { machine.exits.clone() }));
         for (name, parameters) in in_order(&self.events) {
             let event = find(name, "event", machine.events.iter().map(|event| &*event.name).collect())?;
+            // As in UML's `Withdraw [Amount <= 500]`.
+            let guard = name.get_ref().split_once('[').map(|(_, guard)| asides::word(guard)).unwrap_or_default();
+            if parameters
+                .iter()
+                .any(|parameter| !guard.is_empty() && guard.contains(&asides::word(parameter.get_ref())))
+            {
+                let message = "this is only the event's name, so its tests would ignore the guard";
+                return Err(Diagnostic::new(name.span(), message).help(GUARD_HELP));
+            }
             machine.events[event].columns =
                 names.columns_named(parameters.iter().map(|name| (&**name.get_ref(), name.span())))?;
         }

@@ -14,17 +14,17 @@ mod wire;
 use std::path::PathBuf;
 
 use machine::Unrolling;
-pub(crate) use machine::is_meant as is_machine;
+pub(crate) use machine::header as machine_header;
 pub use statements::Requirement;
+use tway_algorithms::Model;
 use tway_algorithms::classes::Refinement;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::machine::Machine;
-use tway_algorithms::{Group, Model};
 use wire::{WireModel, in_order};
 
-use crate::declarations::Declarations;
+use crate::declarations::{self, Declarations};
 use crate::names::Names;
-use crate::{Diagnostic, Error, LoadedModel, Source};
+use crate::{Diagnostic, Error, LoadedModel, Repeat, Source};
 
 /// What a TOML model or a decision table says besides its [`Model`].
 #[derive(Debug, Default)]
@@ -38,8 +38,6 @@ pub struct Design {
     pub is_exact: bool,
     /// The columns that are the steps of a path through a machine.
     pub steps: std::ops::Range<usize>,
-    /// Further files that were read.
-    pub files: Vec<PathBuf>,
 }
 
 #[derive(Debug)]
@@ -151,7 +149,7 @@ impl Document {
     }
 
     /// The parameters, with only the classes that are named.
-    fn declare(&self, unrolling: Option<&Unrolling>) -> Result<Model, Error> {
+    fn declare(&self, unrolling: Option<&Unrolling>) -> Result<(Model, Vec<Repeat>), Error> {
         let mut declarations = Declarations::default();
         let located = |diagnostic| self.source.error(diagnostic);
         for (name, wire::ListOr(own)) in in_order(&self.wire.parameters) {
@@ -159,7 +157,7 @@ impl Document {
             if own.when.is_some() || unrolling.is_some() {
                 listed.push(values::absent(&listed));
             }
-            declarations.push(name.get_ref(), listed, name.span()).map_err(located)?;
+            declarations.push(name.get_ref(), listed, name.span()).map_err(located)?.is_ordered = own.ordered;
         }
         let declared = Model::new(declarations.parameters.clone());
         let names = Names::new(&declared);
@@ -173,8 +171,8 @@ impl Document {
         for step in unrolling.iter().flat_map(|own| own.parameters()) {
             declarations.push(&step.name, step.values, 0..0).map_err(located)?;
         }
-        if self.machine.is_some() {
-            return Ok(Model::new(declarations.parameters));
+        if self.machine.is_some() && declarations.parameters.is_empty() {
+            return Ok(Default::default());
         }
         declarations.finish("list each under `[parameters]`, as in `Colour = [\"red\", \"green\"]`").map_err(located)
     }
@@ -184,7 +182,7 @@ impl Document {
             path: self.source.name.clone(),
             message: error.to_string(),
         };
-        let named = self.declare(unrolling)?;
+        let (named, repeats) = self.declare(unrolling)?;
         let names = Names::finding_cuts(&named);
         self.statements(&names, unrolling)?;
         let cut = Refinement::new(&named, names.into_cuts()).map_err(unusable)?.model;
@@ -198,18 +196,14 @@ impl Document {
         let (mut model, mut design) = self.statements(&names, unrolling)?;
         for group in &self.wire.group {
             let columns = names.columns_named(group.parameters.iter().map(|name| (&**name.get_ref(), name.span())));
-            let own = Group {
-                columns: columns.map_err(|diagnostic| self.source.error(diagnostic))?,
-                strength: *group.strength.get_ref(),
-            };
-            own.validate()
-                .map_err(|error| self.source.error(Diagnostic::new(group.strength.span(), error.to_string())))?;
-            model.relations.push(own);
+            let own = columns
+                .and_then(|columns| declarations::group(columns, *group.strength.get_ref(), group.strength.span()));
+            model.relations.push(own.map_err(|diagnostic| self.source.error(diagnostic))?);
         }
         statements::expect_rejections(&mut model).map_err(unusable)?;
         unrolling.iter().for_each(|own| own.constrain(&mut model));
         design.steps = unrolling.map_or(0..0, |_| self.wire.parameters.len()..model.parameters.len());
-        (design.is_exact, design.files) = (true, self.files.clone());
+        design.is_exact = true;
         let review = model.review_cases(true).map_err(unusable)?;
         let words = |cells: &[tway_algorithms::Cell]| crate::names::describe(&model, cells);
         let conflicts = review.overlaps.iter().map(|one| {
@@ -225,6 +219,12 @@ impl Document {
             .chain(gaps)
             .map(|what| format!("warning: {what}, so such rows expect `?`; `tway check` lists all"))
             .collect();
-        Ok(LoadedModel { warnings, design, ..LoadedModel::new(model, self.source.clone()) })
+        Ok(LoadedModel {
+            warnings,
+            design,
+            repeats,
+            files: self.files.clone(),
+            ..LoadedModel::new(model, self.source.clone())
+        })
     }
 }

@@ -34,10 +34,10 @@ impl WireParameter {
             (Some(values), _) if !is_range && !is_text && !self.robustness && !values.is_empty() => {
                 values.iter().map(|value| named(value, false)).collect::<Result<_, _>>()?
             }
-            (None, Some(range)) if !is_text => self.numbers(range)?,
-            (None, None) if is_text && !is_range => self.texts()?,
+            (None, Some(range)) if !is_text && !self.ordered => self.numbers(range)?,
+            (None, None) if is_text && !is_range && !self.ordered => self.texts()?,
             _ => {
-                let help = "give one of: `values`, not empty; `range`, with any of `step`, `classes`, `boundaries` and `robustness`; \
+                let help = "give one of: `values`, not empty, with any `ordered`; `range`, with any of `step`, `classes`, `boundaries` and `robustness`; \
                             or `max_length`, with any of `text` and `robustness`";
                 return Err(Diagnostic::new(place, "this parameter's keys do not go together").help(help));
             }

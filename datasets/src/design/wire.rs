@@ -39,6 +39,7 @@ pub(super) struct WireModel {
 pub(super) struct WireParameter {
     pub values: Option<Vec<Spanned<Value>>>,
     pub invalid: Vec<Spanned<Value>>,
+    pub ordered: bool,
     pub range: Option<Spanned<[f64; 2]>>,
     pub step: Option<Spanned<f64>>,
     pub classes: BTreeMap<Text, Spanned<Value>>,

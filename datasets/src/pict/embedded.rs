@@ -34,8 +34,7 @@ pub(crate) fn rules_in_toml(
     text: &Spanned<String>,
     names: &Names,
 ) -> Result<Vec<Rule>, Vec<Diagnostic>> {
-    let read = |text: &str| parse_rules(text, 0, names, &mut Vec::new());
-    let rules = read(text.get_ref()).or_else(|found| read(&format!("{}\n;", text.get_ref())).map_err(|_| found));
+    let rules = parse_rules(text.get_ref(), 0, names, true, &mut Vec::new());
     let rules = rules.map_err(|found| placed(source, text, found))?;
     Ok(rules.into_iter().map(|rule| Rule { span: place(source, text, &rule.span), ..rule }).collect())
 }

@@ -5,17 +5,19 @@ mod lexer;
 mod options;
 mod parameters;
 mod rules;
+mod slips;
 mod sub_models;
 mod sums;
 
 pub(crate) use embedded::{condition_in_toml, rules_in_toml};
 pub use options::{Options, Order, Syntax};
+pub(crate) use parameters::split_weight;
 pub(crate) use rules::parse_condition;
 use tway_algorithms::{Condition, Model};
 
 use crate::names::Names;
 pub use crate::rules::MAX_DEPTH;
-use crate::{Diagnostic, Error, LoadedModel, Source};
+use crate::{Diagnostic, Error, LoadedModel, Repeat, Source};
 
 /// PICT's exit code tells these apart.
 #[derive(Debug)]
@@ -39,26 +41,64 @@ pub(crate) fn meaningful_lines(text: &str) -> impl Iterator<Item = &str> {
     text.lines().filter(|line| !line.trim().is_empty() && !lexer::is_comment(line.trim_start()))
 }
 
-pub fn read(source: Source, syntax: Syntax) -> Result<LoadedModel, Refusal> {
+/// A model with its result columns, and what reading it has noticed.
+struct Written {
+    model: Model,
+    repeats: Vec<Repeat>,
+    /// What a lenient reading has passed over.
+    doubts: Vec<Diagnostic>,
+}
+
+fn as_written(source: &Source, syntax: Syntax) -> Result<Written, Refusal> {
     let mut lines = meaningful_lines(&source.text).peekable();
     let is_parameter = |line: &&str| !starts_rule(line) && !sub_models::is_meant(line, syntax);
     let declarations: Vec<&str> = std::iter::from_fn(|| lines.next_if(is_parameter)).collect();
     let groups: Vec<&str> = std::iter::from_fn(|| lines.next_if(|line| !starts_rule(line))).collect();
     let rules_start = lines.next().map_or(source.text.len(), |line| source.span_of(line).start);
-    drop(lines);
 
-    let mut model = parameters::parse(&source, &declarations, syntax).map_err(Refusal::Declarations)?;
+    let (mut model, repeats) = parameters::parse(source, &declarations, syntax).map_err(Refusal::Declarations)?;
     let (names, mut doubts) = (Names::with_syntax(&model, syntax), Vec::new());
-    let sub_models = sub_models::parse(&source, &groups, &names, &mut doubts);
+    let sub_models = sub_models::parse(source, &groups, &names, &mut doubts);
     let sub_models = sub_models.map_err(|diagnostic| Refusal::Declarations(source.error(diagnostic)))?;
-    let rules = rules::parse_rules(&source.text, rules_start, &names, &mut doubts);
-    (model.rules, model.sub_models) =
-        (rules.map_err(|diagnostics| Refusal::Rules(source.errors(diagnostics)))?, sub_models);
-    for (parameter, line) in model.parameters.iter_mut().zip(declarations).filter(|_| !model.sub_models.is_empty()) {
-        let doubt = |_| {
+    let rules = rules::parse_rules(&source.text, rules_start, &names, false, &mut doubts);
+    model.rules = rules.map_err(|diagnostics| Refusal::Rules(source.errors(diagnostics)))?;
+    model.sub_models = sub_models;
+    for (parameter, line) in model.parameters.iter_mut().zip(declarations) {
+        if model.sub_models.is_empty() || parameter.strength.take().is_none() {
+            continue;
+        }
+        let doubt =
             Diagnostic::new(source.span_of(line), "a parameter's own strength is ignored in a model with sub-models")
-        };
-        doubts.extend(parameter.strength.take().map(doubt));
+                .help("remove one of the two; a TOML model's `[[group]]` gives some parameters a higher strength");
+        if !syntax.is_lenient {
+            return Err(Refusal::Declarations(source.error(doubt)));
+        }
+        doubts.push(doubt);
+    }
+    Ok(Written { model, repeats, doubts })
+}
+
+/// Where going on as PICT does has given something else than the author is likely to have meant.
+fn departures(source: &Source, syntax: Syntax, lenient: &Model) -> Vec<Diagnostic> {
+    match as_written(source, Syntax { is_lenient: false, ..syntax }).map_err(Error::from) {
+        Ok(Written { model, .. }) => {
+            let rules =
+                lenient.rules.iter().zip(&model.rules).filter(|(picts, meant)| picts.condition != meant.condition);
+            let message =
+                "PICT compares these values as text or ignores their letter case, which may not be what is meant";
+            rules
+                .map(|(rule, _)| Diagnostic::new(rule.span.clone(), message).help("`tway generate` tells them apart"))
+                .collect()
+        }
+        Err(Error::Invalid { diagnostics, .. }) => diagnostics,
+        Err(_) => Vec::new(),
+    }
+}
+
+pub fn read(source: Source, syntax: Syntax) -> Result<LoadedModel, Refusal> {
+    let Written { model, repeats, mut doubts } = as_written(&source, syntax)?;
+    if syntax.is_lenient && doubts.is_empty() {
+        doubts = departures(&source, syntax, &model);
     }
     let is_result = model.parameters.iter().map(|parameter| is_result(&parameter.name)).collect();
     let unusable = |error: tway_algorithms::Error| {
@@ -69,7 +109,7 @@ pub fn read(source: Source, syntax: Syntax) -> Result<LoadedModel, Refusal> {
     if model.results.as_ref().is_some_and(|results| !results.conflicts.is_empty()) {
         warnings.push("warning: no result fits some inputs, so those are never tested; `tway check` shows them".into());
     }
-    Ok(LoadedModel { warnings, ..LoadedModel::new(model, source) })
+    Ok(LoadedModel { warnings, repeats, ..LoadedModel::new(model, source) })
 }
 
 /// A name or a text, to go before the bracket or quote that closes it.

@@ -4,16 +4,24 @@ use std::collections::HashMap;
 
 use tway_algorithms::{Model, Value};
 
+use super::slips::Line;
 use super::{Syntax, is_result};
 use crate::declarations::{Declarations, repeated};
 use crate::names::number;
 use crate::rules::MAX_ERRORS;
 use crate::shape::Budget;
-use crate::{Diagnostic, Error, Source};
+use crate::{Diagnostic, Error, Repeat, Source};
 
-pub(super) fn parse(source: &Source, lines: &[&str], syntax: Syntax) -> Result<Model, Error> {
-    let mut reader =
-        Reader { source, syntax, declarations: Declarations::default(), lines: HashMap::new(), columns: Vec::new() };
+pub(super) fn parse(source: &Source, lines: &[&str], syntax: Syntax) -> Result<(Model, Vec<Repeat>), Error> {
+    let has_colons = lines.iter().any(|line| line.contains(':'));
+    let mut reader = Reader {
+        source,
+        syntax,
+        has_colons,
+        declarations: Declarations::default(),
+        lines: HashMap::new(),
+        columns: Vec::new(),
+    };
     for (position, line) in lines.iter().enumerate().rev() {
         reader.lines.insert(syntax.fold(reader.split(line).map_or(line, |(name, ..)| name)), position);
     }
@@ -31,7 +39,7 @@ pub(super) fn parse(source: &Source, lines: &[&str], syntax: Syntax) -> Result<M
 }
 
 /// A final `(number)` is a weight, cut to a whole number, if that is at least 1.
-fn split_weight(text: &str) -> (&str, u32) {
+pub(crate) fn split_weight(text: &str) -> (&str, u32) {
     let weighted = text.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).and_then(|(name, weight)| {
         number(weight.trim())
             .filter(|weight| (1.0..f64::INFINITY).contains(weight))
@@ -43,6 +51,7 @@ fn split_weight(text: &str) -> (&str, u32) {
 struct Reader<'a> {
     source: &'a Source,
     syntax: Syntax,
+    has_colons: bool,
     declarations: Declarations,
     /// The first line, among the declarations, that has each folded name.
     lines: HashMap<String, usize>,
@@ -76,13 +85,9 @@ impl Reader<'_> {
         if self.lines[&self.syntax.fold(name)] != position {
             return Err(repeated(name, self.source.span_of(name)));
         }
-        let trimmed = list.trim();
-        if !is_lenient && trimmed.ends_with(',') {
-            let help = "keep a parameter on one line and remove the comma; to have an empty value, list it first";
-            return Err(self.at(&trimmed[trimmed.len() - 1..], "the list of values ends in a comma").help(help));
-        }
-        if !is_lenient && !trimmed.contains(',') && trimmed.contains([';', '\t']) {
-            return Err(self.at(trimmed, "this reads as a single value").help("separate values with commas"));
+        if !is_lenient && separator == ',' {
+            let (source, has_colon) = (self.source, line.contains(':'));
+            Line { source, name, list: list.trim(), has_colon, others_have_colons: self.has_colons }.check()?;
         }
 
         let (mut values, mut spellings) = (Vec::new(), 0);

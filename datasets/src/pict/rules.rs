@@ -9,35 +9,34 @@
 //!            | parameter ["NOT"] ("IN" "{" literal {"," literal} "}" | "LIKE" (text | parameter))
 //! ```
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
-use tway_algorithms::{Condition, Rule, Value};
+use tway_algorithms::{Cell, Condition, Rule, Value};
 
 use super::lexer::{Lexer, Token, strip_keyword};
 use super::sums::Operand;
 use crate::Diagnostic;
-use crate::names::Names;
+use crate::names::{Names, with_case};
 use crate::rules::arithmetic::Arithmetic;
-use crate::rules::compare::{self, Complaint, Key};
+use crate::rules::compare::{self, Complaint, Literal};
+use crate::rules::logic::{Formula, Test};
 use crate::rules::{MAX_DEPTH, MAX_ERRORS, too_deep};
 use crate::source::quoted;
 
-/// `doubts` gets what a lenient reading has passed over.
+/// `doubts` gets what a lenient reading has passed over. With `may_end_bare`, the last rule needs no semicolon.
 pub(super) fn parse_rules(
     text: &str,
     start: usize,
     names: &Names,
+    may_end_bare: bool,
     doubts: &mut Vec<Diagnostic>,
 ) -> Result<Vec<Rule>, Vec<Diagnostic>> {
     let mut parser = Parser::new(text, start, names);
     let mut rules = Vec::new();
     while parser.token != Token::End && parser.errors.len() < MAX_ERRORS {
-        match parser.rule() {
-            Ok(Some(Rule { condition, premise, span })) => {
-                let premise = premise.map(|premise| names.with_absence(premise, false));
-                rules.push(Rule { condition: names.with_absence(condition, true), premise, span });
-            }
-            Ok(None) => {}
+        match parser.rule(may_end_bare) {
+            Ok(rule) => rules.extend(rule),
             Err(Reported) => while !matches!(parser.advance().0, Token::Word(";") | Token::End) {},
         }
     }
@@ -51,7 +50,7 @@ pub(crate) fn parse_condition(text: &str, names: &Names) -> Result<Condition, Ve
     let condition = parser.condition().and_then(|condition| {
         parser.eat(";");
         if parser.token == Token::End {
-            Ok(names.with_absence(condition, false))
+            Ok(condition.resolved(false))
         } else {
             Err(parser.expected("`AND`, `OR` or the end"))
         }
@@ -79,7 +78,7 @@ pub(super) struct Parser<'a> {
     /// Whether a lenient reading has met an unknown parameter in this condition.
     is_skipped: bool,
     /// The conditional parameters that this test has named.
-    conditional: Vec<usize>,
+    conditional: BTreeSet<usize>,
 }
 
 impl<'a> Parser<'a> {
@@ -97,7 +96,7 @@ impl<'a> Parser<'a> {
             errors: Vec::new(),
             doubts: Vec::new(),
             is_skipped: false,
-            conditional: Vec::new(),
+            conditional: BTreeSet::new(),
         };
         parser.advance();
         parser
@@ -149,9 +148,9 @@ impl<'a> Parser<'a> {
     }
 
     /// Notes an error after which reading can go on, and gives a stand-in for the faulty test.
-    pub fn complain(&mut self, span: Range<usize>, (message, help): Complaint) -> Condition {
+    pub fn complain(&mut self, span: Range<usize>, (message, help): Complaint) -> Test {
         self.errors.push(Diagnostic::new(span, message).help(help));
-        Condition::TRUE
+        Condition::TRUE.into()
     }
 
     /// Notes a name that is not in the model. A lenient reading goes on, and says with what outcome.
@@ -165,7 +164,7 @@ impl<'a> Parser<'a> {
     }
 
     /// `None` if a lenient reading skips it. As in PICT, `THEN` and `ELSE` are skipped apart.
-    fn rule(&mut self) -> Result<Option<Rule>, Reported> {
+    fn rule(&mut self, may_end_bare: bool) -> Result<Option<Rule>, Reported> {
         let start = self.span.start;
         (self.depth, self.parenthesised) = (0, None);
         let known = |parser: &mut Self| {
@@ -180,27 +179,45 @@ impl<'a> Parser<'a> {
             let both = guards
                 .into_iter()
                 .zip(branches)
-                .filter_map(|(guard, branch)| Some(Condition::Any(vec![guard?, branch?])));
+                .filter_map(|(guard, branch)| Some(Formula::Any(vec![guard?, branch?])));
             (test, both.collect())
         } else {
             (None, Vec::from_iter(known(self)?))
         };
-        let span = start..self.span.end;
-        self.expect(";")?;
-        let condition = if parts.len() > 1 { Some(Condition::All(parts)) } else { parts.pop() };
-        Ok(condition.map(|condition| Rule { condition, premise, span }))
+        self.end_rule(may_end_bare)?;
+        let span = start..self.last_end;
+        let premise = premise.map(|premise| premise.resolved(false));
+        let formula = if parts.len() > 1 { Some(Formula::All(parts)) } else { parts.pop() };
+        Ok(formula.map(|formula| Rule { condition: formula.resolved(true), premise, span }))
     }
 
-    fn condition(&mut self) -> Result<Condition, Reported> {
-        self.joined("OR", Condition::Any, |parser| parser.joined("AND", Condition::All, Self::term))
+    /// A semicolon that is missing at the end of a line is noted there, and reading goes on with the next rule.
+    fn end_rule(&mut self, may_end_bare: bool) -> Result<(), Reported> {
+        if self.eat(";") || may_end_bare && self.token == Token::End {
+            return Ok(());
+        }
+        let is_on_next_line = self.lexer.text[self.last_end..self.span.start].contains('\n');
+        let starts_rule =
+            matches!(self.token, Token::Parameter(_) | Token::Word("IF" | "NOT" | "(" | "ISNEGATIVE" | "ISPOSITIVE"));
+        let help = match self.token {
+            Token::End => "each rule ends in `;`, or else the file may be cut short",
+            _ if is_on_next_line && starts_rule => "each rule ends in `;`",
+            _ => return Err(self.expected("`;`")),
+        };
+        self.errors.push(Diagnostic::new(self.last_end..self.last_end, "expected `;` after this rule").help(help));
+        Ok(())
+    }
+
+    fn condition(&mut self) -> Result<Formula, Reported> {
+        self.joined("OR", Formula::Any, |parser| parser.joined("AND", Formula::All, Self::term))
     }
 
     fn joined(
         &mut self,
         word: &'static str,
-        join: fn(Vec<Condition>) -> Condition,
-        part: fn(&mut Self) -> Result<Condition, Reported>,
-    ) -> Result<Condition, Reported> {
+        join: fn(Vec<Formula>) -> Formula,
+        part: fn(&mut Self) -> Result<Formula, Reported>,
+    ) -> Result<Formula, Reported> {
         let mut parts = vec![part(self)?];
         while self.eat(word) {
             parts.push(part(self)?);
@@ -221,7 +238,7 @@ impl<'a> Parser<'a> {
         self.expect(")").map(|()| inner)
     }
 
-    fn term(&mut self) -> Result<Condition, Reported> {
+    fn term(&mut self) -> Result<Formula, Reported> {
         let mut negated = false;
         while self.eat("NOT") {
             negated = !negated;
@@ -254,25 +271,23 @@ impl<'a> Parser<'a> {
     }
 
     /// `is_first` says that the test starts just inside parentheses, which may turn out to hold only a sum.
-    fn test(&mut self, start: usize, is_first: bool) -> Result<Condition, Reported> {
-        // A list of one marks a single comparison, whatever it is made of.
-        let marked =
-            |test: Condition| if matches!(test, Condition::In { .. }) { test } else { Condition::Any(vec![test]) };
+    fn test(&mut self, start: usize, is_first: bool) -> Result<Formula, Reported> {
         if let (Token::Word(function @ ("ISNEGATIVE" | "ISPOSITIVE")), None) = (&self.token, &self.parenthesised) {
             let is_positive = *function == "ISPOSITIVE";
-            let test = marked(self.is_negative()?);
+            let test = self.is_negative()?;
+            let test = self.with_absence(test.into());
             return Ok(if is_positive { !test } else { test });
         }
         let left = self.sum()?;
         if is_first && self.token == Token::Word(")") {
             self.parenthesised = Some(left);
-            return Ok(Condition::TRUE);
+            return Ok(Formula::All(Vec::new()));
         }
         let column = if let Operand::Column(column) = left { Some(column) } else { None };
         let is_parameter = matches!(left, Operand::Column(_) | Operand::Faulty);
         let negated = is_parameter && self.eat("NOT");
         let test = match self.token {
-            Token::Word("IN") if is_parameter => self.membership(column)?,
+            Token::Word("IN") if is_parameter => self.membership(column)?.into(),
             Token::Word(relation @ ("=" | "<>" | "<" | "<=" | ">" | ">=" | "LIKE"))
                 if if relation == "LIKE" { is_parameter } else { !negated } =>
             {
@@ -285,12 +300,17 @@ impl<'a> Parser<'a> {
             }
             _ => return Err(self.expected(if negated { "`IN` or `LIKE`" } else { "a comparison, `IN` or `LIKE`" })),
         };
-        // Arithmetic may have found that a parameter's value does not matter, but its absence still does.
-        let (named, tested) = (std::mem::take(&mut self.conditional), std::cell::LazyCell::new(|| test.columns()));
-        let lost = named.into_iter().filter(|column| !tested.contains(column));
-        let lost: Vec<Condition> = lost.map(|column| !Condition::In { column, values: Vec::new() }).collect();
-        let test = if lost.is_empty() { test } else { Condition::All(lost.into_iter().chain([test]).collect()) };
-        Ok(if negated { !marked(test) } else { marked(test) })
+        let test = self.with_absence(test);
+        Ok(if negated { !test } else { test })
+    }
+
+    /// Makes a test unknown where any parameter that it has named is absent, which is always that one's last value.
+    fn with_absence(&mut self, mut test: Test) -> Formula {
+        for column in std::mem::take(&mut self.conditional) {
+            let value = self.names.parameters[column].values.len() as u16 - 1;
+            test.unknown.push(Condition::is(Cell { column, value }));
+        }
+        Formula::Test(test)
     }
 
     /// That the parameter in parentheses has a negative value, or with none named that some parameter does.
@@ -304,7 +324,7 @@ impl<'a> Parser<'a> {
         if name.is_empty() {
             // A test of one column takes the memory of about this many values.
             if let Err(why) = compare::charge(names, 64 * names.parameters.len()) {
-                return Ok(self.complain(span, why));
+                return Ok(self.complain(span, why).holds);
             }
             let columns = (0..names.parameters.len())
                 .filter(|&column| names.parameters[column].negative_values().next().is_some());
@@ -323,7 +343,7 @@ impl<'a> Parser<'a> {
         }
         self.expect("}")?;
         let mut values = Vec::new();
-        members.iter().for_each(|member| values.extend(self.satisfying(member)));
+        members.iter().for_each(|member| values.extend(self.satisfying(&member.holds)));
         values.sort_unstable();
         values.dedup();
         Ok(Condition::In { column: column.unwrap_or(0), values })
@@ -343,61 +363,58 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn with_literal(&mut self, column: Option<usize>, relation: &str) -> Result<Condition, Reported> {
+    fn with_literal(&mut self, column: Option<usize>, relation: &str) -> Result<Test, Reported> {
         let (names, start) = (self.names, self.span.start);
         let sign = if self.signs() { -1.0 } else { 1.0 };
         let (text, number) = match &self.token {
             Token::Text(text) if start == self.span.start => (text.clone(), None),
-            Token::Number(number) => (String::new(), Some(sign * number)),
+            Token::Number(number) => (self.lexer.text[start..self.span.end].to_owned(), Some(sign * number)),
             _ => return Err(self.expected("a number, or text in double quotes")),
         };
         let span = start..self.advance().1.end;
-        let Some(column) = column else { return Ok(Condition::TRUE) };
-        let (own, folded) = (names.values(column), names.syntax.fold(&text));
-        // Among numbers, only a negative value can be text.
-        let is_text = |&&value: &&usize| own.numbers.as_ref().is_none_or(|numbers| numbers[value].is_nan());
+        let Some(column) = column else { return Ok(Condition::TRUE.into()) };
+        let own = names.values(column);
+        // Among numbers, only a negative value can be text, unless their declared order shows them to be names.
+        let are_names = names.parameters[column].is_ordered;
+        let is_text =
+            |&&value: &&usize| are_names || own.numbers.as_ref().is_none_or(|numbers| numbers[value].is_nan());
         let mut values: Vec<u16> = own.index.alike(&text).iter().filter(is_text).map(|&value| value as u16).collect();
-        values.extend(own.classes.get(&folded).into_iter().flatten());
-        if number.is_some()
-            || !matches!(relation, "=" | "<>")
-            || values.is_empty() && own.numbers.is_some() && own.classes.is_empty()
-        {
-            let test = compare::with_key(names, column, relation, number.map_or(Key::Text(&folded), Key::Number));
+        values.extend(own.classes.get(&names.syntax.fold(&text)).into_iter().flatten());
+        let is_mistyped = values.is_empty() && own.numbers.is_some() && own.classes.is_empty() && !are_names;
+        if number.is_some() || !matches!(relation, "=" | "<>") || is_mistyped {
+            let test = compare::with_literal(names, column, relation, Literal { text: &text, number });
             return Ok(test.unwrap_or_else(|why| self.complain(span, why)));
         }
         if values.is_empty() {
-            self.miss(span, || names.unknown_value(column, &text), "nothing equals it");
+            self.miss(span.clone(), || names.unknown_value(column, &text), "nothing equals it");
         }
-        Ok(if relation == "=" { Condition::In { column, values } } else { !Condition::In { column, values } })
+        let exact = with_case(&text);
+        Ok(match compare::told_apart(names, column, values, |name| name == exact) {
+            Ok(values) if relation == "=" => Condition::In { column, values }.into(),
+            Ok(values) => (!Condition::In { column, values }).into(),
+            Err(why) => self.complain(span, why),
+        })
     }
 
-    fn with_sum(&mut self, start: usize, left: Operand, relation: &str) -> Result<Condition, Reported> {
+    fn with_sum(&mut self, start: usize, left: Operand, relation: &str) -> Result<Test, Reported> {
         let (names, right_start, right) = (self.names, self.span.start, self.sum()?);
+        let source = self.lexer.text;
+        let literal = |number: f64, span: Range<usize>| Literal { text: &source[span], number: Some(number) };
         let test = match (left, right) {
             (Operand::Column(column), Operand::Column(other)) => compare::with_column(names, column, relation, other),
-            (Operand::Column(column), Operand::Number(number)) => {
-                compare::with_key(names, column, relation, Key::Number(number))
+            (Operand::Column(column), Operand::Number(number, span)) => {
+                compare::with_literal(names, column, relation, literal(number, span))
             }
-            (Operand::Number(number), Operand::Column(column)) if names.is_ranged(column) => {
-                let mirrored = |sign| match sign {
-                    '<' => '>',
-                    '>' => '<',
-                    other => other,
-                };
-                compare::with_key(
-                    names,
-                    column,
-                    &relation.chars().map(mirrored).collect::<String>(),
-                    Key::Number(number),
-                )
+            (Operand::Number(number, span), Operand::Column(column)) => {
+                compare::with_literal(names, column, compare::mirrored(relation), literal(number, span))
             }
-            (Operand::Faulty, _) | (_, Operand::Faulty) => Ok(Condition::TRUE),
+            (Operand::Faulty, _) | (_, Operand::Faulty) => Ok(Condition::TRUE.into()),
             _ if relation == "LIKE" => Err(("this is not text".into(), "`LIKE` takes a pattern in quotes".into())),
             (left, right) => {
                 let test = self.compute(start, vec![left, right], |arithmetic, mut both| {
                     arithmetic.compare(both.remove(0), relation, both.remove(0))
                 });
-                Ok(test.unwrap_or(Condition::TRUE))
+                Ok(test.unwrap_or(Condition::TRUE).into())
             }
         };
         Ok(test.unwrap_or_else(|why| self.complain(right_start..self.last_end, why)))

@@ -42,8 +42,12 @@ pub(super) fn parse(
         };
         let strength =
             rest.strip_prefix('@').and_then(|strength| number(strength.trim())).map(|strength| strength as usize);
-        if !rest.is_empty() && strength.is_none_or(|strength| !(1..=columns.len()).contains(&strength)) {
-            return Err(at(rest, format!("{} is not `@` and a strength from 1 to {}", quoted(rest), columns.len())));
+        match strength {
+            None if !rest.is_empty() => {
+                return Err(at(rest, format!("expected `@` and a strength, found {}", quoted(rest))));
+            }
+            Some(strength) => drop(crate::declarations::group(columns.clone(), strength, source.span_of(rest))?),
+            None => {}
         }
         columns.retain(|&column| !is_result(&names.parameters[column].name));
         sub_models.extend(

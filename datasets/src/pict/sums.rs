@@ -15,7 +15,8 @@ use crate::rules::compare::Complaint;
 
 pub(super) enum Operand {
     Column(usize),
-    Number(f64),
+    /// With the place of its spelling, which tells the version 3.10 from 3.1.
+    Number(f64, Range<usize>),
     Quantity(Quantity),
     /// Its fault has been noted.
     Faulty,
@@ -56,7 +57,7 @@ impl Parser<'_> {
         let operand = match self.token {
             Token::Number(number) => {
                 self.advance();
-                return Ok(Operand::Number(if is_negative { -number } else { number }));
+                return Ok(Operand::Number(if is_negative { -number } else { number }, start..self.last_end));
             }
             Token::Word("(") => self.nested(Self::sum)?,
             _ => self.column()?.map_or(Operand::Faulty, Operand::Column),
@@ -87,7 +88,7 @@ impl Parser<'_> {
     ) -> Option<T> {
         let quantity = |operand| match operand {
             Operand::Column(column) => Some(self.arithmetic.column(self.names, column)),
-            Operand::Number(number) => Some(self.arithmetic.number(number)),
+            Operand::Number(number, _) => Some(self.arithmetic.number(number)),
             Operand::Quantity(quantity) => Some(Ok(quantity)),
             Operand::Faulty => None,
         };

@@ -77,13 +77,8 @@ pub(super) fn import(folder: &Path) -> Result<LoadedModel, Error> {
     }
     let names = FAULTS.iter().map(|(name, _)| name.to_string()).collect();
     let outcomes = Outcomes { rows: sheet.suite, failed, detects: Detects::Faults, names, revealed };
-    Ok(LoadedModel {
-        design: Default::default(),
-        warnings: Vec::new(),
-        model,
-        source,
-        subject: Some(Subject { credit: CREDIT, faults: RealFaults::Recorded(outcomes), published }),
-    })
+    let subject = Subject { credit: CREDIT, faults: RealFaults::Recorded(outcomes), published };
+    Ok(LoadedModel { subject: Some(subject), ..LoadedModel::new(model, source) })
 }
 
 /// A parameter for each column that varies, but for the outcome.

@@ -1,26 +1,42 @@
-//! Comparing a parameter with a value or with another parameter.
+//! Comparing a parameter with a constant or with another parameter.
+//!
+//! A lenient reading compares as PICT does: as numbers if all the values are, and otherwise as text in upper case. Any
+//! other takes what the author meant, and fails where that is in doubt.
 
 use std::cmp::Ordering;
 
-use tway_algorithms::{Cell, Condition};
+use tway_algorithms::{Cell, Condition, Value};
 use wildmatch::WildMatch;
 
-use crate::names::{Names, number};
+use super::logic::Test;
+use super::order::{Reading, Terms};
+use crate::names::{Names, number, same_number, with_case};
 use crate::source::quoted;
 
 /// Pairs of values that one comparison of two parameters may span.
 const MAX_PAIRS: usize = 16_000_000;
 /// What all the comparisons of a file may span, which bounds their memory.
 const MAX_COMPARED: usize = 200_000_000;
+/// Working out a value's place in an order takes about as long as this many comparisons.
+const COST_OF_PLACING: usize = 50;
 
 /// A message, and advice.
 pub(crate) type Complaint = (String, String);
 
-/// A value, or what it is compared with. Text is folded.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub(crate) enum Key<'a> {
-    Number(f64),
-    Text(&'a str),
+/// A constant in a rule.
+#[derive(Clone, Copy)]
+pub(crate) struct Literal<'a> {
+    /// As it is written, without quotes.
+    pub text: &'a str,
+    /// Present if it is written as a number.
+    pub number: Option<f64>,
+}
+
+/// What is compared with a parameter's values.
+#[derive(Clone, Copy)]
+enum Other<'a> {
+    Literal(Literal<'a>),
+    Column(usize),
 }
 
 /// Whether an order satisfies `=`, `<>`, `<`, `<=`, `>` or `>=`.
@@ -33,6 +49,17 @@ pub(crate) fn satisfies(order: Option<Ordering>, relation: &str) -> bool {
     }
 }
 
+/// The relation that holds with its sides swapped.
+pub(crate) fn mirrored(relation: &str) -> &str {
+    match relation {
+        "<" => ">",
+        "<=" => ">=",
+        ">" => "<",
+        ">=" => "<=",
+        symmetric => symmetric,
+    }
+}
+
 /// Counts values that a rule has been compared with.
 pub(crate) fn charge(names: &Names, values: usize) -> Result<(), Complaint> {
     names.compared.set(names.compared.get() + values);
@@ -40,11 +67,6 @@ pub(crate) fn charge(names: &Names, values: usize) -> Result<(), Complaint> {
         return Err((format!("the rules may compare at most {MAX_COMPARED} values in all"), "use fewer values".into()));
     }
     Ok(())
-}
-
-fn key<'a>(names: &'a Names, column: usize, value: usize) -> Key<'a> {
-    let values = names.values(column);
-    values.numbers.as_ref().map_or(Key::Text(&values.folded[value]), |numbers| Key::Number(numbers[value]))
 }
 
 /// Says that a parameter is text, and why.
@@ -59,28 +81,62 @@ pub(crate) fn not_numeric(names: &Names, column: usize) -> Complaint {
     (format!("{} is text, and this is numeric", quoted(&parameter.name)), help)
 }
 
-pub(crate) fn with_key(names: &Names, column: usize, relation: &str, other: Key) -> Result<Condition, Complaint> {
-    let (name, domain) = (|| quoted(&names.parameters[column].name), names.parameters[column].values.len());
-    charge(names, domain)?;
-    if let Key::Number(number) = other {
+/// Fails for a parameter whose classes hold many numbers.
+pub(crate) fn require_listed(names: &Names, column: usize) -> Result<(), Complaint> {
+    let message =
+        || format!("{} is a range, which can be compared only with constants", quoted(&names.parameters[column].name));
+    if names.is_ranged(column) {
+        Err((message(), "for arithmetic or to compare two parameters, list its `values`".into()))
+    } else {
+        Ok(())
+    }
+}
+
+pub(crate) fn with_literal(names: &Names, column: usize, relation: &str, literal: Literal) -> Result<Test, Complaint> {
+    if let Some(number) = literal.number {
         note_cuts(names, column, relation, number)?;
     }
-    match (key(names, column, 0), other) {
-        (Key::Number(_), _) if relation == "LIKE" => {
-            Err((format!("{} is numeric", name()), "`LIKE` is for text".into()))
-        }
-        (Key::Number(_), Key::Text(_)) => {
-            Err((format!("{} is numeric, and this is text", name()), "write a number, without quotes".into()))
-        }
-        (Key::Text(_), Key::Number(_)) => Err(not_numeric(names, column)),
-        (_, Key::Text(pattern)) if relation == "LIKE" => {
-            let (pattern, folded) = (WildMatch::new(pattern), &names.values(column).folded);
-            Ok(Condition::value_test(column, domain, |value| pattern.matches(&folded[value])))
-        }
-        _ => Ok(Condition::value_test(column, domain, |value| {
-            satisfies(key(names, column, value).partial_cmp(&other), relation)
-        })),
+    Comparison { names, column, relation, other: Other::Literal(literal) }.test()
+}
+
+pub(crate) fn with_column(names: &Names, column: usize, relation: &str, other: usize) -> Result<Test, Complaint> {
+    let size = |column: usize| names.parameters[column].values.len();
+    [column, other].into_iter().try_for_each(|column| require_listed(names, column))?;
+    if column == other {
+        return Err(("a parameter is compared with itself".into(), "name another parameter".into()));
     }
+    if size(column) * size(other) > MAX_PAIRS {
+        return Err((format!("a comparison may span at most {MAX_PAIRS} pairs of values"), "use fewer values".into()));
+    }
+    Comparison { names, column, relation, other: Other::Column(other) }.test()
+}
+
+/// Of a parameter's values that match a text but for letter case or the spelling of a number, those that are meant.
+/// `is_exact` tests a value's own spelling, which decides only among values that differ in nothing else.
+pub(crate) fn told_apart(
+    names: &Names,
+    column: usize,
+    matching: Vec<u16>,
+    is_exact: impl Fn(&str) -> bool,
+) -> Result<Vec<u16>, Complaint> {
+    let (twins, values) = (&names.values(column).twins, &names.parameters[column].values);
+    if twins.is_empty() {
+        return Ok(matching);
+    }
+    let name = |value: u16| values[usize::from(value)].name.as_str();
+    let mut meant = Vec::new();
+    for value in matching {
+        match twins.get(&value) {
+            Some(_) if is_exact(&with_case(name(value))) => meant.push(value),
+            Some(group) if !group.iter().any(|&twin| is_exact(&with_case(name(twin)))) => {
+                let message = format!("this could mean {} or {}", quoted(name(group[0])), quoted(name(group[1])));
+                return Err((message, "spell it exactly as the value is listed, or name both with `IN`".into()));
+            }
+            Some(_) => {}
+            None => meant.push(value),
+        }
+    }
+    Ok(meant)
 }
 
 /// Notes where a comparison splits a class of numbers, if the reading is one that can cut classes.
@@ -108,30 +164,223 @@ fn note_cuts(names: &Names, column: usize, relation: &str, number: f64) -> Resul
     Ok(())
 }
 
-/// Fails for a parameter whose classes hold many numbers.
-pub(crate) fn require_listed(names: &Names, column: usize) -> Result<(), Complaint> {
-    let message =
-        || format!("{} is a range, which can be compared only with constants", quoted(&names.parameters[column].name));
-    if names.is_ranged(column) {
-        Err((message(), "for arithmetic or to compare two parameters, list its `values`".into()))
-    } else {
-        Ok(())
-    }
+/// A parameter on the left, and on the right each of the other side's *terms*: its values, or the one constant.
+struct Comparison<'a> {
+    names: &'a Names<'a>,
+    column: usize,
+    relation: &'a str,
+    other: Other<'a>,
 }
 
-/// One implication for each value of the right-hand parameter.
-pub(crate) fn with_column(names: &Names, column: usize, relation: &str, other: usize) -> Result<Condition, Complaint> {
-    let size = |column: usize| names.parameters[column].values.len();
-    [column, other].into_iter().try_for_each(|column| require_listed(names, column))?;
-    if column == other {
-        return Err(("a parameter is compared with itself".into(), "name another parameter".into()));
+impl<'a> Comparison<'a> {
+    fn values(&self) -> &'a [Value] {
+        &self.names.parameters[self.column].values
     }
-    if size(column) * size(other) > MAX_PAIRS {
-        return Err((format!("a comparison may span at most {MAX_PAIRS} pairs of values"), "use fewer values".into()));
+
+    fn terms(&self) -> usize {
+        if let Other::Column(other) = self.other { self.names.parameters[other].values.len() } else { 1 }
     }
-    let implication = |value: usize| {
-        let given = Condition::is(Cell { column: other, value: value as u16 });
-        Ok(Condition::Any(vec![!given, with_key(names, column, relation, key(names, other, value))?]))
-    };
-    (0..size(other)).map(implication).collect::<Result<_, _>>().map(Condition::All)
+
+    fn term(&self, term: usize) -> Literal<'a> {
+        let other = match self.other {
+            Other::Literal(literal) => return literal,
+            Other::Column(other) => other,
+        };
+        let number = self.names.values(other).numbers.as_ref().map(|numbers| numbers[term]);
+        Literal { text: &self.names.parameters[other].values[term].name, number }
+    }
+
+    fn columns(&self) -> impl Iterator<Item = usize> + Clone {
+        let other = if let Other::Column(other) = self.other { Some(other) } else { None };
+        std::iter::once(self.column).chain(other)
+    }
+
+    /// From the test of the left side for each term. For a parameter, that is an implication for each of its values.
+    fn joined(&self, test: impl Fn(usize) -> Result<Condition, Complaint>) -> Result<Condition, Complaint> {
+        charge(self.names, self.values().len() * self.terms())?;
+        let Other::Column(column) = self.other else { return test(0) };
+        let implication = |term: usize| {
+            let given = Condition::is(Cell { column, value: term as u16 });
+            Ok(Condition::Any(vec![!given, test(term)?]))
+        };
+        (0..self.terms()).map(implication).collect::<Result<_, _>>().map(Condition::All)
+    }
+
+    fn passing(&self, test: impl FnMut(usize) -> bool) -> Condition {
+        Condition::value_test(self.column, self.values().len(), test)
+    }
+
+    fn test(&self) -> Result<Test, Complaint> {
+        self.check_types()?;
+        let is_plain = |column: usize| self.names.values(column).are_whole && !self.names.parameters[column].is_ordered;
+        let has_classes = self.values()[0].span().is_some();
+        let is_numeric = self.term(0).number.is_some() && self.names.values(self.column).numbers.is_some();
+        let holds = match self.relation {
+            "=" | "<>" | "LIKE" => self.joined(|term| self.matching(term))?,
+            _ if self.names.syntax.is_lenient => self.joined(|term| Ok(self.in_picts_order(term)))?,
+            _ if is_numeric && (has_classes || self.columns().all(is_plain)) => {
+                self.joined(|term| Ok(self.in_picts_order(term)))?
+            }
+            _ => return self.in_the_order_meant(),
+        };
+        Ok(holds.into())
+    }
+
+    fn check_types(&self) -> Result<(), Complaint> {
+        let Self { names, column, relation, .. } = *self;
+        let name = || quoted(&names.parameters[column].name);
+        let has_number =
+            |column: usize| names.parameters[column].values.iter().any(|value| number(&value.name).is_some());
+        // PICT takes numbers with a word among them for text.
+        let is_mixed = |column: usize| !names.syntax.is_lenient && has_number(column);
+        let is_ordered = names.parameters[column].is_ordered;
+        match (names.values(column).numbers.is_some(), self.term(0).number.is_some(), self.other) {
+            (true, ..) if relation == "LIKE" => Err((format!("{} is numeric", name()), "`LIKE` is for text".into())),
+            (_, true, _) if relation == "LIKE" => {
+                Err(("this is not text".into(), "`LIKE` takes a pattern in quotes".into()))
+            }
+            (true, false, Other::Column(other)) if is_mixed(other) => Ok(()),
+            (true, false, Other::Literal(_)) if is_ordered => Ok(()),
+            (true, false, _) => {
+                Err((format!("{} is numeric, and this is text", name()), "write a number, without quotes".into()))
+            }
+            (false, true, _) if !is_mixed(column) => Err(not_numeric(names, column)),
+            _ => Ok(()),
+        }
+    }
+
+    /// For `=`, `<>` and `LIKE`.
+    fn matching(&self, term: usize) -> Result<Condition, Complaint> {
+        let Self { names, column, relation, .. } = *self;
+        let (own, literal) = (names.values(column), self.term(term));
+        let (folded, exact) = (names.syntax.fold(literal.text), with_case(literal.text));
+        let all = 0..self.values().len() as u16;
+        let matching = if relation == "LIKE" {
+            let (pattern, exact) = (WildMatch::new(&folded), WildMatch::new(&exact));
+            let matching = all.filter(|&value| pattern.matches(&own.folded[usize::from(value)])).collect();
+            told_apart(names, column, matching, |name| exact.matches(name))?
+        } else {
+            let wanted = literal.number.or_else(|| own.numbers.as_ref().and_then(|_| number(literal.text)));
+            let is_equal = |value: usize| match (wanted, &own.numbers) {
+                (Some(wanted), Some(numbers)) => numbers[value] == wanted && self.has_digits_of(value, literal.text),
+                (Some(wanted), None) => number(&own.folded[value]) == Some(wanted),
+                (None, numbers) => numbers.is_none() && own.folded[value] == folded,
+            };
+            let mut matching: Vec<u16> = all.filter(|&value| is_equal(value.into())).collect();
+            // Where the right side has twins, the one spelt as the value is takes it.
+            if let Other::Column(other) = self.other
+                && let Some(twins) = names.values(other).twins.get(&(term as u16))
+            {
+                let name = |value: u16| with_case(&self.values()[usize::from(value)].name);
+                for value in std::mem::take(&mut matching) {
+                    let meant = told_apart(names, other, twins.to_vec(), |twin| twin == name(value))?;
+                    matching.extend(meant.contains(&(term as u16)).then_some(value));
+                }
+            }
+            told_apart(names, column, matching, |name| name == exact)?
+        };
+        Ok(self.passing(|value| matching.binary_search(&(value as u16)).is_ok() != (relation == "<>")))
+    }
+
+    /// Numbers of more than 15 digits can differ and yet round to one float.
+    fn has_digits_of(&self, value: usize, text: &str) -> bool {
+        let value = &self.values()[value];
+        let exact = same_number(&value.name).zip(same_number(text)).filter(|_| value.class.is_none());
+        self.names.syntax.is_lenient || exact.is_none_or(|(own, other)| own == other)
+    }
+
+    fn in_picts_order(&self, term: usize) -> Condition {
+        let (own, literal) = (self.names.values(self.column), self.term(term));
+        let folded = self.names.syntax.fold(literal.text);
+        self.passing(|value| {
+            let order = match own.numbers.as_ref().zip(literal.number) {
+                Some((numbers, number)) => numbers[value].partial_cmp(&number),
+                None => Some(own.folded[value].cmp(&folded)),
+            };
+            satisfies(order, self.relation)
+        })
+    }
+
+    /// The values of a column that take part in an order. One that is absent does not, nor a negative word among numbers.
+    fn ranked(&self, column: usize) -> Vec<usize> {
+        let (values, numbers) = (&self.names.parameters[column].values, &self.names.values(column).numbers);
+        let is_ranked =
+            |&value: &usize| numbers.as_ref().map_or(!values[value].is_absent(), |all| !all[value].is_nan());
+        (0..values.len()).filter(is_ranked).collect()
+    }
+
+    fn in_the_order_meant(&self) -> Result<Test, Complaint> {
+        let Self { names, column, .. } = *self;
+        charge(names, COST_OF_PLACING * (self.values().len() + self.terms()))?;
+        let ranked = [self.ranked(column), self.columns().nth(1).map_or(vec![0], |other| self.ranked(other))];
+        let heeds_case = self.columns().any(|column| !names.values(column).twins.is_empty());
+        let key = |text: &str| if heeds_case { with_case(text) } else { names.syntax.fold(text) };
+        let keys: [Vec<String>; 2] = [
+            ranked[0].iter().map(|&value| key(&self.values()[value].name)).collect(),
+            ranked[1].iter().map(|&term| key(self.term(term).text)).collect(),
+        ];
+        let is_version = |column: usize| {
+            let name = names.parameters[column].name.to_lowercase();
+            name.contains("version") && !name.contains("conversion") || name.contains("release")
+        };
+        let terms = Terms {
+            sides: keys.each_ref().map(|side| side.iter().map(String::as_str).collect()),
+            are_called_versions: self.columns().any(is_version),
+        };
+        let readings = self.readings(&terms)?;
+        let test = self.under(&readings[0], &ranked)?;
+        for other in &readings[1..] {
+            if self.under(other, &ranked)? != test {
+                return Err(self.doubt(&readings[0], other));
+            }
+        }
+        Ok(test)
+    }
+
+    /// A declared order leaves no doubt, and must have every term.
+    fn readings<'t>(&self, terms: &Terms<'t>) -> Result<Vec<Reading<'t>>, Complaint> {
+        let declared = self.columns().zip(&terms.sides).filter(|(column, _)| self.names.parameters[*column].is_ordered);
+        let Some((owner, list)) = declared.clone().next() else { return Ok(terms.readings()) };
+        let readings: Vec<Reading> = declared.filter_map(|(_, list)| terms.as_listed_in(list)).collect();
+        if !readings.is_empty() {
+            return Ok(readings);
+        }
+        let stray = terms.sides.iter().flatten().find(|term| !list.contains(term)).expect("some term is not listed");
+        let owner = quoted(&self.names.parameters[owner].name);
+        Err((
+            format!("the order of {owner} has no place for {}", quoted(stray)),
+            "compare it with its own values".into(),
+        ))
+    }
+
+    fn under(&self, reading: &Reading, ranked: &[Vec<usize>; 2]) -> Result<Test, Complaint> {
+        let (left, right) = reading.places.split_at(ranked[0].len());
+        let mut places = [vec![None; self.values().len()], vec![None; self.terms()]];
+        let mut unplaced = [Vec::new(), Vec::new()];
+        for (side, own) in [left, right].into_iter().enumerate() {
+            for (&value, place) in ranked[side].iter().zip(own) {
+                places[side][value] = place.as_ref();
+                unplaced[side].extend(place.is_none().then_some(value as u16));
+            }
+        }
+        let holds = self.joined(|term| {
+            let order = |value: usize| places[0][value]?.partial_cmp(places[1][term]?);
+            Ok(self.passing(|value| satisfies(order(value), self.relation)))
+        })?;
+        let unknown = self.columns().zip(unplaced).filter(|(_, values)| !values.is_empty());
+        Ok(Test { holds, unknown: unknown.map(|(column, values)| Condition::In { column, values }).collect() })
+    }
+
+    fn doubt(&self, first: &Reading, second: &Reading) -> Complaint {
+        let name = quoted(&self.names.parameters[self.column].name);
+        let message =
+            format!("the values of {name} can be compared {} or {}, with different results", first.name, second.name);
+        let mut help =
+            "name the values that you mean, as with `IN {…}`, or list them in order in a TOML model with `ordered = true`"
+                .to_owned();
+        if second.name == "as versions" {
+            help += "; if they are decimal numbers, give them all as many digits after the point";
+        }
+        (message, help)
+    }
 }

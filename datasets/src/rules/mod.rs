@@ -1,9 +1,10 @@
 //! What the rule languages share: each comparison is reduced at once to the values that satisfy it.
 
-pub(crate) mod absence;
 pub(crate) mod arithmetic;
 pub(crate) mod compare;
 pub(crate) mod infix;
+pub(crate) mod logic;
+mod order;
 
 /// How deeply a rule may be nested.
 pub const MAX_DEPTH: usize = 1_000;

@@ -11,5 +11,5 @@ pub(crate) use header::{Dialect, locate};
 pub use read::{Column, Earlier, Sheet, parse, read, read_earlier, read_with_texts};
 pub(crate) use spelling::spellings;
 pub use spelling::{as_shown, of_text};
-pub(crate) use table::{is_workbook, push_line, sheets};
+pub(crate) use table::push_line;
 pub use write::{Format, write, write_as_pict, write_keeping};

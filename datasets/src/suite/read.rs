@@ -5,14 +5,14 @@ use std::path::Path;
 use tway_algorithms::{Model, Suite};
 
 use super::header::{Header, check_header, line_at, locate};
-use super::rows::Rows;
+use super::rows::{Rows, value};
 use super::table;
 use crate::format::Format;
 use crate::names::{Names, only};
 use crate::pict::Syntax;
 use crate::rules::MAX_ERRORS;
 use crate::source::{name_of, quoted, read_bytes};
-use crate::{Diagnostic, Error, Source, acts};
+use crate::{Diagnostic, Error, Source, acts, workbook};
 use tway_algorithms::classes::Texts;
 
 /// Reads delimited text, JSON, an xlsx workbook or an ACTS test set. `-` is standard input.
@@ -79,16 +79,26 @@ pub fn read_earlier(path: &Path, model: &Model, syntax: Syntax) -> Result<Earlie
 /// The file, or the one sheet of a workbook that has the model's parameters.
 fn table_in(path: &Path, names: &Names) -> Result<Source, Error> {
     let (name, bytes) = (name_of(path), read_bytes(path)?);
-    if !table::is_workbook(&bytes) {
+    if !workbook::is_workbook(&bytes) {
         return as_table(Source::decode(name, &bytes)?);
     }
-    let sheets = table::sheets(&name, &bytes)?;
-    let named = |sheet: &Source| Header::find(sheet, names).map_or(0, |header| header.named());
-    let most = sheets.iter().map(named).max();
-    only(sheets.into_iter().filter(|sheet| Some(named(sheet)) == most)).ok_or_else(|| Error::Unusable {
-        path: name,
-        message: "exactly one sheet must have the model's parameters".into(),
-    })
+    let sheets = workbook::sheets(&name, &bytes)?;
+    let examine = |sheet| {
+        let shown = workbook::Worksheet::as_shown(sheet);
+        (sheet, Header::find(&shown, names), shown)
+    };
+    let examined: Vec<_> = sheets.iter().map(examine).collect();
+    let named = |header: &Option<Header>| header.as_ref().map_or(0, Header::named);
+    let most = examined.iter().map(|(_, header, _)| named(header)).max();
+    let best = only(examined.into_iter().filter(|(_, header, _)| Some(named(header)) == most));
+    let several =
+        || Error::Unusable { path: name, message: "exactly one sheet must have the model's parameters".into() };
+    let (sheet, header, shown) = best.ok_or_else(several)?;
+    let Some(header) = header.filter(|_| sheet.has_number_formats()) else { return Ok(shown) };
+    // A cell that shows 19% stands for the value `19%` if the model has that, and otherwise for 0.19.
+    Ok(sheet.as_text(|field, text| {
+        header.columns.get(field).copied().flatten().is_none_or(|column| value(names, column, text).is_some())
+    }))
 }
 
 fn as_table(source: Source) -> Result<Source, Error> {

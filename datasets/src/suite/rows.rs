@@ -6,6 +6,7 @@ use tway_algorithms::{FREE, Parameter, Suite, Value};
 use super::header::{Dialect, Header, locate, start_of};
 use crate::names::{Names, number, only};
 use crate::rules::MAX_ERRORS;
+use crate::spreadsheet::asides;
 use crate::{Diagnostic, Source};
 use tway_algorithms::classes::{Class, Texts};
 
@@ -59,8 +60,11 @@ fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names)
                 None => unknown = unknown.or(Some((field, column))),
             }
         }
-        let is_blank = record.iter().all(|text| text.trim().is_empty()) && cells[row..].contains(&FREE);
-        if is_blank || unknown.is_some() && record == header.record {
+        // A line with nothing under any parameter is empty, or a note beside the tests.
+        let mut own = record.iter().zip(&header.columns).filter(|(_, column)| column.is_some());
+        let is_blank = own.all(|(text, _)| text.trim().is_empty()) && cells[row..].contains(&FREE);
+        let is_total = header.columns[0].is_none() && asides::is_total_label(&record[0]);
+        if is_blank || is_total || unknown.is_some() && record == header.record {
             cells.truncate(row);
         } else if !names.syntax.is_lenient
             && (record.len() < needed || record.iter().skip(header.columns.len()).any(|text| !text.trim().is_empty()))
@@ -86,7 +90,7 @@ fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names)
 }
 
 /// A cell's value, and its own text if that is an alias or a member of a class.
-fn value(names: &Names, column: usize, text: &str) -> Option<(u16, Option<String>)> {
+pub(super) fn value(names: &Names, column: usize, text: &str) -> Option<(u16, Option<String>)> {
     let values = &names.parameters[column].values;
     if values[0].class.is_some() {
         let bare = text.strip_prefix(names.syntax.negative).unwrap_or(text);
@@ -110,12 +114,29 @@ fn value(names: &Names, column: usize, text: &str) -> Option<(u16, Option<String
             return Some(found);
         }
     }
-    let found = named_value(names, column, text)?;
+    let Some(found) = named_value(names, column, text) else {
+        let holders = (0..).zip(values).filter(|(_, value)| has_member(&value.name, text.trim()));
+        return only(holders).map(|(value, _)| (value, Some(text.trim().into())));
+    };
     let alias = values.get(usize::from(found)).filter(|value| !value.aliases.is_empty()).and_then(|value| {
         let text = names.syntax.fold(text.trim().trim_start_matches(names.syntax.negative));
         std::iter::once(&value.name).chain(&value.aliases).find(|name| names.syntax.fold(name) == text)
     });
     Some((found, alias.cloned()))
+}
+
+/// Whether a value is an interval such as `(*,17]` or a set such as `{1,55}`, as NIST's CCM has them, with this member.
+fn has_member(name: &str, text: &str) -> bool {
+    if let Some(list) = name.strip_circumfix('{', '}') {
+        let is_same = |item: &str| item == text || number(item).is_some_and(|own| number(text) == Some(own));
+        return list.split(',').map(str::trim).any(is_same);
+    }
+    let ends = name.strip_circumfix(['(', '['], [')', ']']).and_then(|inner| inner.split_once(','));
+    let Some(((low, high), member)) = ends.zip(number(text)) else { return false };
+    let end = |end: &str, unbounded: f64| if end.trim() == "*" { Some(unbounded) } else { number(end.trim()) };
+    let is_above = |low: f64| low < member || low == member && name.starts_with('[');
+    let is_below = |high: f64| member < high || member == high && name.ends_with(']');
+    end(low, f64::NEG_INFINITY).is_some_and(is_above) && end(high, f64::INFINITY).is_some_and(is_below)
 }
 
 fn named_value(names: &Names, column: usize, text: &str) -> Option<u16> {

@@ -76,7 +76,8 @@ pub(super) fn spelled<'a>(
 ) -> Result<(Cow<'a, Model>, Cow<'a, Suite>), Error> {
     let is_plain = |value: &Value| !value.is_negative && value.aliases.is_empty() && value.class.is_none();
     let has_results = model.results.is_some() || !model.outputs.is_empty();
-    if !has_results && model.parameters.iter().flat_map(|parameter| &parameter.values).all(is_plain) {
+    let has_texts = texts.iter().any(|own| !own.is_empty());
+    if !has_results && !has_texts && model.parameters.iter().flat_map(|parameter| &parameter.values).all(is_plain) {
         return Ok((Cow::Borrowed(model), Cow::Borrowed(suite)));
     }
     let suite = model.results.as_ref().map_or_else(|| Ok(suite.clone()), |results| results.work_out(suite))?;

@@ -1,16 +1,11 @@
-//! Tables that are not delimited text, turned into it so that one reader serves all.
+//! Tables in JSON, turned into delimited text so that one reader serves all.
 
-use std::collections::{BTreeMap, HashMap};
-use std::io::Cursor;
+use std::collections::HashMap;
 
-use calamine::{Data, Reader, Xlsx};
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use crate::{Diagnostic, Error, Source};
-
-/// Counting the empty ones in rows that have any other.
-const MAX_CELLS: usize = 50_000_000;
 
 /// Appends one row of cells, each in quotes.
 pub(crate) fn push_line(text: &mut String, cells: impl IntoIterator<Item = impl AsRef<str>>) {
@@ -20,61 +15,6 @@ pub(crate) fn push_line(text: &mut String, cells: impl IntoIterator<Item = impl 
             .chars()
             .for_each(|character| text.extend(std::iter::repeat_n(character, 1 + usize::from(character == '"'))));
         text.push('"');
-    }
-}
-
-pub(crate) fn is_workbook(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"PK\x03\x04")
-}
-
-/// Each sheet of a workbook. A line's number is its row's.
-pub(crate) fn sheets(name: &str, bytes: &[u8]) -> Result<Vec<Source>, Error> {
-    let unusable = |error: calamine::XlsxError| Error::Unusable { path: name.into(), message: error.to_string() };
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(unusable)?;
-    let titles = workbook.sheet_names();
-    let sheet = |title: String| {
-        let (mut rows, mut width) = (BTreeMap::<u32, Vec<(u32, String)>>::new(), 0);
-        match workbook.worksheet_cells_reader(&title) {
-            Err(calamine::XlsxError::NotAWorksheet(_)) => {}
-            reader => {
-                let mut reader = reader.map_err(unusable)?;
-                while let Some(cell) = reader.next_cell().map_err(unusable)? {
-                    let ((row, column), text) = (cell.get_position(), shown(cell.get_value().clone().into()));
-                    if !text.is_empty() {
-                        width = width.max(column as usize + 1);
-                        rows.entry(row).or_default().push((column, text));
-                    }
-                }
-            }
-        }
-        let last = rows.last_key_value().map_or(0, |(&row, _)| row as usize);
-        if rows.len() * width + last > MAX_CELLS {
-            return Err(Error::Unusable {
-                path: name.into(),
-                message: format!("a sheet may span at most {MAX_CELLS} cells"),
-            });
-        }
-        let (mut text, mut line) = (String::new(), 0);
-        for (row, filled) in rows {
-            let mut cells = vec![String::new(); width];
-            filled.into_iter().for_each(|(column, cell)| cells[column as usize] = cell);
-            text.extend(std::iter::repeat_n('\n', (row - std::mem::replace(&mut line, row)) as usize));
-            push_line(&mut text, cells);
-        }
-        Ok(Source::new(format!("{name}, sheet {title}"), &text))
-    };
-    titles.into_iter().map(sheet).collect()
-}
-
-/// A date is stored as a count of days, and shown here as in ISO 8601.
-fn shown(cell: Data) -> String {
-    let Data::DateTime(moment) = cell else { return cell.to_string() };
-    let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
-    let (date, rest) = (format!("{year:04}-{month:02}-{day:02}"), format!("{minute:02}:{second:02}"));
-    match moment.as_f64() {
-        days if days < 1.0 || moment.is_duration() => format!("{:02}:{rest}", (24.0 * days.trunc()) + f64::from(hour)),
-        days if days.fract() == 0.0 => date,
-        _ => format!("{date} {hour:02}:{rest}"),
     }
 }
 

@@ -3,10 +3,12 @@
 mod arithmetic;
 mod conversions;
 mod decisions;
+mod meaning;
 mod numbered;
 mod others;
 mod pict;
 mod suites;
+mod tables;
 mod toml_models;
 
 use tway_algorithms::space;

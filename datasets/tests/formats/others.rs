@@ -138,7 +138,7 @@ fn a_spreadsheet_reads_the_same_however_it_was_saved() {
         .unwrap();
     assert_eq!(Locator { base: folder.path().into(), ..Locator::default() }.load("m.xlsx").unwrap().model, expected);
     assert_says(parse_model(Source::new("m.csv", "OS,Rate\nLinux,1,5")), &["2:9", "no heading"]);
-    assert!(load("OS,Rate\nLinux,1\nMac,2").unwrap().warnings[0].contains("ending .csv"));
+    assert_eq!(parse_model(Source::new("m.pict", "OS,Linux,Mac\nRate,1,2,3")).unwrap().model.domains(), [2, 3]);
 }
 
 #[test]
@@ -166,7 +166,7 @@ fn a_word_that_is_a_parameter_and_a_value_is_not_misread() {
         ),
         1
     );
-    assert_says(load(&ctwedge("A, B, c")), &["both a value and a parameter"]);
+    assert_eq!(valid_rows(&load(&ctwedge("A, B, c, d")).unwrap()), 12, "to CTWedge, the right side is a value");
     assert_eq!(valid_rows(&load("Model m Parameters: l: {C#, Go} Constraints: # l = \"C#\" #").unwrap()), 1);
 }
 

@@ -1,5 +1,5 @@
-use tway_datasets::pict::MAX_DEPTH;
-use tway_datasets::{Locator, Source, catalogue, parse_model};
+use tway_datasets::pict::{self, MAX_DEPTH};
+use tway_datasets::{Error, LoadedModel, Locator, Source, catalogue, parse_model};
 
 use crate::{assert_says, load, valid_rows};
 
@@ -38,16 +38,20 @@ fn each_form_of_rule_allows_the_rows_that_it_should() {
     }
 }
 
+fn as_pict_reads(text: &str) -> Result<LoadedModel, Error> {
+    Ok(pict::read(Source::new("model.txt", text), pict::Syntax { is_lenient: true, ..Default::default() })?)
+}
+
 #[test]
-fn one_text_value_makes_a_parameter_compare_as_text() {
-    assert_eq!(valid_rows(&load("Size: 9, 10, NA\n[Size] < \"9\";").unwrap()), 1);
-    assert_says(load("Size: 9, 10, NA\n[Size] < 9;"), &["2:10", "`NA` is not a number"]);
+fn to_pict_one_text_value_makes_a_parameter_compare_as_text() {
+    assert_eq!(valid_rows(&as_pict_reads("Size: 9, 10, NA\n[Size] < \"9\";").unwrap()), 1);
+    assert_says(as_pict_reads("Size: 9, 10, NA\n[Size] < 9;"), &["2:10", "`NA` is not a number"]);
 }
 
 #[test]
 fn weights_reuse_and_odd_names_are_read_as_pict_reads_them() {
-    let model =
-        load("Iface: eth[0] (3), Office (2019), a(0), b (x), C#\nIf mode,<iface>, <none>, d, d (2.9)").unwrap().model;
+    let text = "Iface: eth[0] (3), Office (2019), a(0), b (x), C#\nIf mode,<iface>, <none>, d, d (2.9)";
+    let model = as_pict_reads(text).unwrap().model;
     let values: Vec<_> = model.parameters[1].values.iter().map(|value| (&*value.name, value.weight)).collect();
     assert_eq!(model.parameters[1].name, "If mode");
     assert_eq!(

@@ -210,7 +210,10 @@ fn mistakes_are_located() {
         (range("step = 1") + "\n[[rule]]\nholds = '[S] > [A]'", "only with constants"),
         (range("step = 1") + "\n[[rule]]\nholds = '[S] * 2 > 5'", "only with constants"),
         (range("classes.all = [1, 10]") + "\n[[rule]]\nholds = '[S] = \"al\"'", "did you mean `all`?"),
-        (range("step = 1") + "\n[[group]]\nparameters = ['A', 'S']\nstrength = 3", "strength 3 is impossible"),
+        (
+            range("step = 1") + "\n[[group]]\nparameters = ['A', 'S']\nstrength = 3",
+            "a group of 2 cannot have strength 3",
+        ),
     ];
     cases.iter().for_each(|(text, words)| assert_says(load(text), &["model.txt:", words]));
 }

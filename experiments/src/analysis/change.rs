@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Analysis, Contest, Entry, Family, samples};
+use super::{Analysis, Cell, Contest, Entry, Family, samples};
 use crate::stats::comparison::compare_family;
+use crate::stats::power::Design;
 use crate::study::Measure;
 
 pub struct Change<'a> {
@@ -15,8 +16,9 @@ pub struct Change<'a> {
     pub other_models: BTreeSet<&'a str>,
     /// Models whose faults may differ, and so are not compared on them.
     pub other_faults: BTreeSet<&'a str>,
-    /// Contestants on a model at a strength that both have, and that only one has.
-    pub shared: usize,
+    /// Each contestant on a model at a strength that is compared: the new entry and the old.
+    pub pairs: Vec<(&'a Cell<'a>, &'a Entry<'a>, &'a Entry<'a>)>,
+    /// How many others there are, in both folders together.
     pub unshared: usize,
 }
 
@@ -42,14 +44,15 @@ impl<'a> Change<'a> {
         }
         let (options, is_same_seed) =
             (new.results.manifest.analysis, new.results.manifest.seed == old.results.manifest.seed);
+        // With one seed, a repeat has the same faults and the same order of parameters on both sides.
+        let design = if is_same_seed { Design::Paired } else { Design::Independent };
         let family = |measure: Measure| {
             let is_comparable = |model: &str| measure != Measure::Detection || !other_faults.contains(model);
             let candidates = pairs.iter().filter(|(cell, now, before)| {
                 is_comparable(&cell.model.name) && [now, before].iter().any(|entry| entry.estimate(measure).is_some())
             });
-            // With one seed, a repeat has the same faults and the same order of parameters on both sides.
             let tested = candidates.clone().filter_map(|&(cell, now, before)| {
-                Some(((cell, now), samples(cell, [now, before], measure, is_same_seed, options.margin)?))
+                Some(((cell, now), samples(cell, [now, before], measure, design, options)?))
             });
             let (sides, samples): (Vec<_>, Vec<_>) = tested.unzip();
             let contests =
@@ -71,8 +74,8 @@ impl<'a> Change<'a> {
         Self {
             families: families.into_iter().filter(|family| family.contests.len() + family.left_out > 0).collect(),
             failures: failures.collect(),
-            shared: pairs.len(),
             unshared: entries - 2 * pairs.len(),
+            pairs,
             other_models,
             other_faults,
         }

@@ -17,6 +17,8 @@ pub type Curve = Vec<(f64, f64)>;
 
 pub struct Entry<'a> {
     pub algorithm: &'a str,
+    /// The generator of tway that it is, whatever the study calls it. Otherwise its name.
+    pub generator: &'a str,
     pub matched_to: Option<&'a str>,
     pub is_covering: bool,
     /// In the order of their repeats, failed ones included.
@@ -29,6 +31,11 @@ pub struct Entry<'a> {
 }
 
 impl Entry<'_> {
+    /// Whether its rows are uniform and distinct, which is the baseline that the exact expectations are for.
+    pub fn is_random(&self) -> bool {
+        self.generator == "random"
+    }
+
     pub fn succeeded(&self) -> usize {
         self.runs.iter().filter(|run| run.rows.is_some()).count()
     }
@@ -102,13 +109,13 @@ impl Entry<'_> {
         self.traces.iter().filter_map(|trace| trace.last()).map(|point| point.effort).sum()
     }
 
-    /// For each run, the seconds at which it had each smaller suite. Empty for one that failed or was not timed.
+    /// For each run, the CPU seconds at which it had each smaller suite. Empty for one that failed or was not timed.
     pub(super) fn sizes_so_far(&self) -> impl Iterator<Item = Curve> {
         self.runs.iter().zip(&self.traces).map(|(run, trace)| {
-            let Some((rows, seconds)) = run.rows.zip(run.wall_s.or(run.cpu_s)) else { return Curve::new() };
+            let Some((rows, seconds)) = run.rows.zip(run.cpu_s) else { return Curve::new() };
             // Filling free cells can drop a repeated row after the search's last report.
-            let end = (seconds.max(trace.last().map_or(0.0, |last| last.seconds)), rows as f64);
-            trace.iter().map(|point| (point.seconds, point.rows as f64)).chain([end]).collect()
+            let end = (seconds, rows as f64);
+            trace.iter().map(|point| (point.seconds.min(seconds), point.rows as f64)).chain([end]).collect()
         })
     }
 

@@ -3,10 +3,12 @@
 mod change;
 mod entry;
 mod ranking;
+mod shortfall;
 
 pub use change::Change;
 pub use entry::{Curve, Entry, Estimate};
 pub use ranking::{Ranking, Ranks, size_over_time};
+pub use shortfall::TooFewRepeats;
 
 use rustc_hash::FxHashMap;
 
@@ -14,7 +16,7 @@ use crate::results::{ModelRecord, Results, Run};
 use crate::stats::comparison::{Comparison, Samples, compare_family};
 use crate::stats::mean;
 use crate::stats::power::Design;
-use crate::study::Measure;
+use crate::study::{AnalysisOptions, Measure};
 
 /// One model at one strength.
 pub struct Cell<'a> {
@@ -63,6 +65,11 @@ pub struct Analysis<'a> {
 }
 
 impl Measure {
+    /// A repeat's contestants share its faults, and matched ones their size, so those results come in pairs.
+    pub(crate) fn design(self, is_matched: bool) -> Design {
+        if is_matched || self.is_of_faults() { Design::Paired } else { Design::Independent }
+    }
+
     /// `None` for a run that failed or was not measured so.
     pub fn of(self, run: &Run) -> Option<f64> {
         let (rows, found) = (run.rows?, run.faults_detected.zip(run.faults).filter(|&(_, faults)| faults > 0));
@@ -88,7 +95,7 @@ impl<'a> Analysis<'a> {
     pub fn new(results: &'a Results) -> Self {
         let cells = cells(results);
         let options = results.manifest.analysis;
-        let family = |measure| family(&cells, measure, options.alpha, options.margin);
+        let family = |measure| family(&cells, measure, options);
         let others = [(Measure::Rows, true), (Measure::Cpu, results.manifest.isolated)].into_iter();
         let others = others.filter(|&(measure, is_wanted)| is_wanted && measure != options.primary);
         let secondary =
@@ -96,6 +103,13 @@ impl<'a> Analysis<'a> {
         let rankings =
             results.manifest.strengths.iter().filter_map(|&strength| Ranking::new(&cells, strength, options.alpha));
         Self { results, primary: family(options.primary), secondary, rankings: rankings.collect(), cells }
+    }
+
+    /// Whether no comparison of the primary measure could have ended as "different".
+    pub fn too_few_repeats(&self) -> Option<TooFewRepeats> {
+        let (manifest, contests) = (&self.results.manifest, &self.primary.contests);
+        let design = self.primary.measure.design(contests.first()?.is_matched);
+        TooFewRepeats::of(manifest.repeats, contests.len(), design, manifest.analysis.alpha)
     }
 }
 
@@ -116,6 +130,7 @@ fn cells(results: &Results) -> Vec<Cell<'_>> {
                 };
                 entries.push(Entry {
                     algorithm: &contestant.name,
+                    generator: contestant.algorithm.as_deref().unwrap_or(&contestant.name),
                     matched_to,
                     is_covering: contestant.covering,
                     detections: runs.iter().filter_map(|run| detections.get(&run.run)).flatten().copied().collect(),
@@ -138,8 +153,8 @@ fn samples(
     cell: &Cell,
     [first, second]: [&Entry; 2],
     measure: Measure,
-    is_paired: bool,
-    margin: f64,
+    design: Design,
+    options: AnalysisOptions,
 ) -> Option<Samples> {
     // Comparing only the runs that succeeded would flatter whoever failed on the hard ones.
     let values = |entry: &Entry| entry.runs.iter().map(|run| measure.of(run)).collect::<Option<Vec<f64>>>();
@@ -152,13 +167,15 @@ fn samples(
     let repeats = x.len().min(y.len());
     x.truncate(repeats);
     y.truncate(repeats);
-    let margin = if measure.is_amount() { margin * f64::midpoint(mean(&x), mean(&y)) } else { margin };
-    Some(Samples { x, y, design: if is_paired { Design::Paired } else { Design::Independent }, margin })
+    let scale = if measure.is_amount() { f64::midpoint(mean(&x), mean(&y)) } else { 1.0 };
+    // A yes and a no always differ by the whole scale.
+    let largest = if measure == Measure::AllFaults { 1.0 } else { options.largest_difference };
+    Some(Samples { x, y, design, margin: options.margin * scale, largest_difference: largest * scale })
 }
 
 /// Sizes and times are compared between each two covering algorithms. Anything else is compared between each contestant and
 /// those matched to it, or, in a study without any, between each two contestants.
-fn family<'a>(cells: &[Cell<'a>], measure: Measure, alpha: f64, margin: f64) -> Family<'a> {
+fn family<'a>(cells: &[Cell<'a>], measure: Measure, options: AnalysisOptions) -> Family<'a> {
     let is_matched =
         !measure.is_amount() && cells.iter().flat_map(|cell| &cell.entries).any(|entry| entry.matched_to.is_some());
     let (mut sides, mut tested, mut left_out) = (Vec::new(), Vec::new(), 0);
@@ -168,10 +185,7 @@ fn family<'a>(cells: &[Cell<'a>], measure: Measure, alpha: f64, margin: f64) -> 
             let seconds: Vec<&Entry> =
                 if is_matched { cell.followers(first).collect() } else { leaders.clone().skip(index + 1).collect() };
             for second in seconds {
-                // A repeat's contestants share its faults, and matched ones their size, so those results come in pairs.
-                let Some(samples) =
-                    samples(cell, [first, second], measure, is_matched || measure.is_of_faults(), margin)
-                else {
+                let Some(samples) = samples(cell, [first, second], measure, measure.design(is_matched), options) else {
                     left_out += 1;
                     continue;
                 };
@@ -188,5 +202,9 @@ fn family<'a>(cells: &[Cell<'a>], measure: Measure, alpha: f64, margin: f64) -> 
         is_matched,
         comparison,
     };
-    Family { measure, contests: sides.into_iter().zip(compare_family(&tested, alpha)).map(contest).collect(), left_out }
+    Family {
+        measure,
+        contests: sides.into_iter().zip(compare_family(&tested, options.alpha)).map(contest).collect(),
+        left_out,
+    }
 }

@@ -127,7 +127,7 @@ impl Ranks {
     }
 }
 
-/// The median over repeats of the smallest suite so far, at each time when that changes. A run counts as endless until it
+/// The median over repeats of the smallest suite so far, at each CPU time when that changes. A run counts as endless until it
 /// has a suite, and so does one that failed.
 pub fn size_over_time(entry: &Entry) -> Curve {
     let runs: Vec<Curve> = entry.sizes_so_far().collect();
@@ -165,7 +165,7 @@ mod tests {
     #[test]
     fn groups_are_the_longest_stretches_within_the_critical_difference() {
         let ranks = |p| Ranks {
-            friedman: Friedman { chi_squared: 0.0, p, mean_ranks: vec![2.0, 1.0, 2.8, 1.5, 5.0] },
+            friedman: Friedman { chi_squared: 0.0, p, large_sample_p: p, mean_ranks: vec![2.0, 1.0, 2.8, 1.5, 5.0] },
             critical_difference: 1.1,
         };
         assert_eq!(ranks(0.01).groups(0.05), (vec![1, 3, 0, 2, 4], vec![0..=2, 2..=3]));

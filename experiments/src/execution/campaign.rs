@@ -4,7 +4,7 @@
 
 use std::collections::HashSet;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use rand::RngExt;
 use tway_algorithms::classes::Choice;
@@ -14,7 +14,8 @@ use tway_algorithms::generators::{Algorithm, Settings, Unmonitored};
 use tway_algorithms::seed::{self, Rng};
 use tway_algorithms::{Cell, Condition, Model, Suite};
 
-use super::{Cause, Evidence, Log, Outcome, Record, Round, Row, Subject, locked};
+use super::flakiness::Noise;
+use super::{Cause, Evidence, Log, Outcome, Record, Round, Row, Subject, Tally, locked};
 use crate::Error;
 
 /// Rows beyond the first suite, where no budget is given.
@@ -33,7 +34,7 @@ pub struct Campaign<'a> {
     /// Whole, valid rows to run in place of the first suite.
     pub given: Option<Vec<Row>>,
     pub isolates: bool,
-    /// How often a failing row is run again, to see whether it is flaky.
+    /// How often a failing row is run again, to see whether it is flaky. With 0, no row is ever run twice.
     pub retries: usize,
     /// The most rows to run.
     pub budget: Option<usize>,
@@ -50,6 +51,7 @@ pub(super) struct Session<'a> {
     pub seen: HashSet<Row>,
     /// The classes of each cause that has been widened.
     pub widened: Vec<Vec<Cell>>,
+    pub noise: Noise,
     budget: usize,
 }
 
@@ -66,7 +68,33 @@ pub(super) fn avoiding<'c>(
     Ok(Constraints::compile_with(&model, &Condition::TRUE)?.map(|constraints| (model, constraints)))
 }
 
+/// Causes without their members, since further members of the same classes could turn up for ever.
+fn classes(causes: &[Cause]) -> HashSet<Vec<Cell>> {
+    causes.iter().map(Cause::cells).collect()
+}
+
 impl Campaign<'_> {
+    /// Works on as many items at once as there are jobs, and takes no more after an error.
+    pub(super) fn in_parallel<T: Sync>(
+        &self,
+        items: &[T],
+        work: impl Fn(&T) -> Result<(), Error> + Sync,
+    ) -> Result<(), Error> {
+        let (next, has_failed) = (AtomicUsize::new(0), AtomicBool::new(false));
+        let worker = || {
+            while !has_failed.load(Ordering::Relaxed)
+                && let Some(item) = items.get(next.fetch_add(1, Ordering::Relaxed))
+            {
+                work(item).inspect_err(|_| has_failed.store(true, Ordering::Relaxed))?;
+            }
+            Ok::<(), Error>(())
+        };
+        std::thread::scope(|scope| {
+            let others: Vec<_> = (1..self.jobs.min(items.len())).map(|_| scope.spawn(worker)).collect();
+            worker().and(others.into_iter().try_for_each(|other| other.join().expect("no worker panics")))
+        })
+    }
+
     /// The rows that are run depend on the seed and the outcomes, and not on `jobs`.
     pub fn run(&self) -> Result<(), Error> {
         let mut rng = seed::rng(self.settings.seed);
@@ -76,30 +104,35 @@ impl Campaign<'_> {
             rng,
             seen: HashSet::new(),
             widened: Vec::new(),
+            noise: Noise::default(),
             budget: self.budget.unwrap_or(usize::MAX),
         };
         let (mut strength, last) =
             (self.strength, self.last_strength.map(|last| last.min(self.model.highest_strength())));
+        // The rows of the last suite of the first strength, until they have been searched for flaky faults.
+        let mut to_repeat = Vec::new();
         while let Some(rows) = session.next_suite(strength)? {
             let (first, round) = (session.seen.len(), locked(self.log).rounds.len());
             session.budget = self.budget.unwrap_or(session.budget.min(first + rows.len() + DEFAULT_BUDGET));
             locked(self.log).rounds.push(Round { strength, rows: rows.len(), new_failures: 0 });
+            if strength == self.strength {
+                to_repeat.clone_from(&rows);
+            }
             session.run_rows(rows, Some(round))?;
             let (last_row, before) = (session.seen.len(), locked(self.log).causes.clone());
             if self.isolates {
                 session.isolate()?;
             }
-            // Counted only now, since isolation may have shown a failure to be flaky.
+            let is_last = last.is_some_and(|last| strength >= last);
+            if is_last && self.retries > 0 && classes(&locked(self.log).causes) == classes(&before) {
+                session.search_for_flaky_faults(&std::mem::take(&mut to_repeat))?;
+            }
             let is_quiet = {
                 let log = &mut *locked(self.log);
-                let is_new = |record: &&Record| {
-                    record.observation.outcome == Outcome::Fail
-                        && !before.iter().any(|cause| cause.explains(&record.row))
-                };
+                let is_new =
+                    |record: &&Record| record.has_failed() && !before.iter().any(|cause| cause.explains(&record.row));
                 log.rounds[round].new_failures = log.records[first..last_row].iter().filter(is_new).count();
                 // A cause that is cleared opens rows that the suite avoided.
-                let classes = |causes: &[Cause]| causes.iter().map(Cause::cells).collect::<HashSet<_>>();
-                // Further members of the same classes could turn up for ever.
                 classes(&log.causes) == classes(&before) && (self.isolates || log.rounds[round].new_failures == 0)
             };
             if locked(self.log).is_out_of_budget || last.is_none_or(|last| is_quiet && strength >= last) {
@@ -123,6 +156,19 @@ impl Campaign<'_> {
 }
 
 impl Session<'_> {
+    /// A combination may be in only a few rows, in all of which a flaky fault can hide. So a campaign that would end runs
+    /// a complete suite a few more times.
+    fn search_for_flaky_faults(&mut self, suite: &[Row]) -> Result<(), Error> {
+        let suite: HashSet<&Row> = suite.iter().collect();
+        let log = locked(self.campaign.log);
+        let is_wanted = |record: &Record| record.observation.outcome == Outcome::Pass && suite.contains(&record.row);
+        let numbers: Vec<usize> = (0..log.records.len()).filter(|&number| is_wanted(&log.records[number])).collect();
+        drop(log);
+        self.settle(&numbers, 2 + self.campaign.retries)?;
+        let has_found = numbers.iter().any(|&number| locked(self.campaign.log).records[number].has_failed());
+        if has_found && self.campaign.isolates { self.isolate() } else { Ok(()) }
+    }
+
     /// `None` once every valid row has a known cause.
     fn next_suite(&mut self, strength: usize) -> Result<Option<Vec<Row>>, Error> {
         let (campaign, log) = (self.campaign, locked(self.campaign.log).clone());
@@ -176,41 +222,17 @@ impl Session<'_> {
             locked(campaign.log).is_out_of_budget |= is_over;
             !is_over && self.seen.insert(row.clone())
         });
-        let (queue, has_failed) = (Mutex::new(rows.iter()), AtomicBool::new(false));
-        let work = || {
-            while let Some(row) =
-                { queue.lock().expect("taking cannot panic").next().filter(|_| !has_failed.load(Ordering::Relaxed)) }
-            {
-                let finish = || {
-                    let mut record =
-                        Record { row: row.clone(), observation: campaign.subject.execute(row)?, round, executions: 1 };
-                    // A probe is expected to fail, and is retried only if a cause comes to rest on it.
-                    retry(campaign.subject, &mut record, round.map_or(0, |_| campaign.retries))?;
-                    let mut log = locked(campaign.log);
-                    (campaign.on_record)(log.records.push_mut(record))
-                };
-                finish().inspect_err(|_| has_failed.store(true, Ordering::Relaxed))?;
-            }
-            Ok::<(), Error>(())
-        };
-        std::thread::scope(|scope| {
-            let others: Vec<_> = (1..campaign.jobs.min(rows.len())).map(|_| scope.spawn(work)).collect();
-            work().and(others.into_iter().try_for_each(|other| other.join().expect("no worker panics")))
+        campaign.in_parallel(&rows, |row| {
+            let observation = campaign.subject.execute(row)?;
+            let tally = Tally { failures: usize::from(observation.outcome == Outcome::Fail), executions: 1 };
+            let is_negative = campaign.model.is_negative_row(&row.cells);
+            let mut record = Record { row: row.clone(), observation, round, tally, is_negative };
+            // A probe is expected to fail, and is retried only if a cause comes to rest on it.
+            record.retry(campaign.subject, round.map_or(0, |_| campaign.retries))?;
+            (campaign.on_record)(locked(campaign.log).records.push_mut(record))
         })?;
         let places: std::collections::HashMap<&Row, usize> = rows.iter().zip(0..).collect();
         locked(campaign.log).records[first..].sort_by_key(|record| places[&record.row]);
         Ok(())
     }
-}
-
-/// Runs a failing row again until it passes, or has been run again so many times in all.
-pub(super) fn retry(subject: &dyn Subject, record: &mut Record, retries: usize) -> Result<(), Error> {
-    while record.observation.outcome == Outcome::Fail && record.executions <= retries {
-        record.executions += 1;
-        if subject.execute(&record.row)?.outcome != Outcome::Fail {
-            record.observation.outcome = Outcome::Flaky;
-            record.observation.detail += &format!("; but not at try {}", record.executions);
-        }
-    }
-    Ok(())
 }

@@ -1,6 +1,6 @@
 //! A program under test. Each value reaches it as it is, in an argument or a variable, and no shell is involved.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Mutex;
 use std::time::Duration;
@@ -8,14 +8,17 @@ use std::time::Duration;
 use tway_algorithms::{Cell, Model};
 use tway_datasets::suite::Column;
 
-use super::oracle::Expectation;
+use super::crash::uncaught_error;
+use super::oracle::{Behaviour, Expectation};
 use super::stated::Stated;
 use super::{Observation, Outcome, Row, Subject, shown};
 use crate::Error;
-use crate::process::{Job, Supervisor, fill_in, last_line, tail};
+use crate::process::{Ending, Job, Supervisor, fill_in, last_line, tail};
 
-/// Of the end of each of a failing row's two outputs.
-const KEPT_BYTES: u64 = 4 << 10;
+/// Of the end of each of a row's two outputs. A runtime's report of an error can be long, and starts with what marks it.
+const READ_BYTES: u64 = 1 << 20;
+/// Of the same, for a failing row's record.
+const KEPT_BYTES: usize = 4 << 10;
 /// Programs that would run a value as code, each with the letter of the option that takes code.
 const INTERPRETERS: [(&str, char); 11] = [
     ("sh", 'c'),
@@ -202,23 +205,43 @@ impl<'a> Program<'a> {
             .collect()
     }
 
-    /// The same as it would be typed at a shell, to repeat a row by hand.
-    pub fn command_line(&self, row: &Row) -> String {
-        shlex::try_join(self.command(row).iter().map(String::as_str)).unwrap_or_default()
+    /// The variables that a row sets, or with `None` removes. A later one replaces an earlier one.
+    fn environment(&self, row: &Row) -> Vec<(&str, Option<String>)> {
+        let own = self.variables.iter().enumerate();
+        let own = own.filter_map(|(column, name)| Some((name.as_deref()?, self.value(row, column).map(String::from))));
+        own.chain(self.invocation.environment.iter().map(|(name, word)| (&**name, self.filled(word, row)))).collect()
     }
+
+    /// What to type at a shell to repeat a row. The program may read any of its variables, so all are there.
+    pub fn command_line(&self, row: &Row) -> String {
+        let quote = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
+        let variables: BTreeMap<&str, Option<String>> = self.environment(row).into_iter().collect();
+        let removed =
+            variables.iter().filter(|(_, value)| value.is_none()).map(|(name, _)| format!("-u {}", quote(name)));
+        let assignment = |(name, value): (&&str, &Option<String>)| {
+            value
+                .as_deref()
+                .map(|value| format!("{}={}", quote(name), if value.is_empty() { value.into() } else { quote(value) }))
+        };
+        let mut words = vec!["env".to_owned()];
+        words.extend(removed.chain(variables.iter().filter_map(assignment)));
+        words.extend(self.command(row).iter().map(|word| quote(word)));
+        words.join(" ")
+    }
+}
+
+fn kept(output: &str) -> &str {
+    &output[output.ceil_char_boundary(output.len().saturating_sub(KEPT_BYTES))..]
 }
 
 impl Subject for Program<'_> {
     fn execute(&self, row: &Row) -> Result<Observation, Error> {
-        let own = self
-            .variables
-            .iter()
-            .enumerate()
-            .filter_map(|(column, name)| Some((name.as_ref()?, self.value(row, column).map(String::from))));
-        let asked = self.invocation.environment.iter().map(|(name, word)| (name, self.filled(word, row)));
-        let environment = own.chain(asked).map(|(name, value)| (name.into(), value.map(Into::into))).collect();
-        let job =
-            Job { environment, memory: self.invocation.memory, ..Job::new(self.command(row), self.invocation.timeout) };
+        let environment = self.environment(row).into_iter().map(|(name, value)| (name.into(), value.map(Into::into)));
+        let job = Job {
+            environment: environment.collect(),
+            memory: self.invocation.memory,
+            ..Job::new(self.command(row), self.invocation.timeout)
+        };
         let idle = || self.idle.lock().expect("nothing panics under this lock");
         let run = || {
             let spare = idle().pop();
@@ -227,7 +250,7 @@ impl Subject for Program<'_> {
             let end = |name, most| {
                 tail(&supervisor.file(name), most).map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
             };
-            let outputs = (usage, end(Supervisor::OUTPUT, KEPT_BYTES)?, end(Supervisor::ERRORS, KEPT_BYTES)?);
+            let outputs = (usage, end(Supervisor::OUTPUT, READ_BYTES)?, end(Supervisor::ERRORS, READ_BYTES)?);
             idle().push(supervisor);
             Ok(outputs)
         };
@@ -242,11 +265,18 @@ impl Subject for Program<'_> {
             is_negative: self.model.is_negative_row(&row.cells),
             are_stated: !self.model.outputs.is_empty() || stated.is_some(),
         };
-        let (outcome, mut detail) = expectation.judge(usage.ending, last_line(&printed).unwrap_or_default());
-        if let Some(first) = last_line(&errors).filter(|_| outcome == Outcome::Fail) {
+        let uncaught = match usage.ending {
+            Ending::Exited(code) => uncaught_error(code, &errors).or_else(|| uncaught_error(code, &printed)),
+            _ => None,
+        };
+        let answer = last_line(&printed).unwrap_or_default();
+        let (outcome, mut detail) =
+            expectation.judge(Behaviour { ending: usage.ending, answer, uncaught: uncaught.as_deref() });
+        detail.truncate(detail.floor_char_boundary(KEPT_BYTES));
+        if let Some(first) = last_line(&errors).filter(|_| outcome == Outcome::Fail && uncaught.is_none()) {
             detail += &format!(": {}", crate::words::excerpt(first));
         }
-        let output = if outcome == Outcome::Pass { String::new() } else { printed + &errors };
+        let output = if outcome == Outcome::Pass { String::new() } else { [kept(&printed), kept(&errors)].concat() };
         Ok(Observation { outcome, detail, output, seconds: usage.wall.as_secs_f64() })
     }
 }

@@ -7,16 +7,20 @@
 //! - no cause is in a passing row;
 //! - every failing row has a cause;
 //! - each cause has failed in several rows that have no other: laid over passing rows, laid over the values that pass
-//!   most often, and with every other parameter varied.
+//!   most often, and with every other parameter varied;
+//! - without any one of its values, it has passed too often for that to be chance.
+//!
+//! A row is failing if it has ever failed. Once any row has proved [flaky](super::flakiness), a row clears a suspect only
+//! after it has passed many times.
 
 use rand::RngExt;
 use rand::seq::{IndexedRandom, SliceRandom};
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::{Cell, Model};
 
-use super::campaign::{Session, avoiding, retry};
+use super::campaign::{Session, avoiding};
 use super::hitting::smallest_hitting_set;
-use super::{Cause, Log, Member, Outcome, Part, Row, locked};
+use super::{Cause, Log, Member, Outcome, Part, Record, Row, locked};
 use crate::Error;
 
 /// Probes that must fail to confirm a cause; and more after each round, whose passing rows are new ground.
@@ -32,26 +36,40 @@ const KEPT: [f64; 2] = [0.75, 0.5];
 const MAX_PROBES: usize = 100;
 /// Draws in search of a valid row that has not been run.
 const MAX_DRAWS: usize = 40;
-/// Retries of a row on which a doubtful cause would rest.
+/// Retries of a row on which a doubtful cause would rest, and how many of the latest failing rows are retried with it.
 const THOROUGH_RETRIES: usize = 12;
+const LATEST_FAILURES: usize = 8;
 
 /// A negative value can hide a fault, so a row clears nothing in one that lacks its negative value.
 fn speaks_for(model: &Model, row: &Row, origin: &Row) -> bool {
     Cell::of(&row.cells).all(|cell| !model.value(cell).is_negative || origin.cells[cell.column] == cell.value)
 }
 
+/// The numbers and records of the rows that have never failed, and that speak for a failing row.
+fn passing<'a>(model: &Model, log: &'a Log, origin: usize) -> impl Iterator<Item = (usize, &'a Record)> + Clone {
+    let row = &log.records[origin].row;
+    let is_passing =
+        move |record: &Record| record.observation.outcome == Outcome::Pass && speaks_for(model, &record.row, row);
+    log.records.iter().enumerate().filter(move |(_, record)| is_passing(record))
+}
+
+/// Those of them that have passed often enough to clear what they share with it.
+fn clearing<'a>(model: &Model, log: &'a Log, origin: usize) -> impl Iterator<Item = &'a Row> {
+    let needed = log.passes_to_clear(log.records[origin].tally).unwrap_or(usize::MAX);
+    passing(model, log, origin)
+        .filter(move |(_, record)| record.tally.executions >= needed)
+        .map(|(_, record)| &record.row)
+}
+
 fn is_cleared(model: &Model, log: &Log, cause: &Cause) -> bool {
-    let origin = &log.records[cause.origin];
-    origin.observation.outcome != Outcome::Fail
-        || log
-            .with(Outcome::Pass)
-            .any(|passed| cause.explains(&passed.row) && speaks_for(model, &passed.row, &origin.row))
+    // A suspect from before any row proved flaky may rest on rows that passed by chance.
+    log.has_flaky_rows() && !cause.allows_for_chance && !cause.is_confirmed
+        || clearing(model, log, cause.origin).any(|row| cause.explains(row))
 }
 
 fn suspect(model: &Model, log: &Log, origin: usize) -> Cause {
     let row = &log.records[origin].row;
-    let unexplained: Vec<&Row> =
-        log.with(Outcome::Fail).map(|record| &record.row).filter(|row| !log.explains(row)).collect();
+    let unexplained: Vec<&Row> = log.failing().map(|record| &record.row).filter(|row| !log.explains(row)).collect();
     let whole = Cell::of(&row.cells).map(|cell| Part { cell, member: None });
     let members = row.texts.iter().map(|(column, text)| Part {
         cell: Cell { column: *column, value: row.cells[*column] },
@@ -61,12 +79,11 @@ fn suspect(model: &Model, log: &Log, origin: usize) -> Cause {
     parts.sort_by_cached_key(|part| {
         (part.member.is_some(), std::cmp::Reverse(unexplained.iter().filter(|row| row.has(part)).count()))
     });
-    let passing = log.with(Outcome::Pass).filter(|passed| speaks_for(model, &passed.row, row));
-    let lacking: Vec<Vec<usize>> =
-        passing.map(|passed| (0..parts.len()).filter(|&part| !passed.row.has(&parts[part])).collect()).collect();
+    let lacked = |passed: &Row| (0..parts.len()).filter(|&part| !passed.has(&parts[part])).collect();
+    let lacking: Vec<Vec<usize>> = clearing(model, log, origin).map(lacked).collect();
     let mut parts: Vec<Part> = smallest_hitting_set(&lacking).into_iter().map(|part| parts[part].clone()).collect();
     parts.sort_by_key(|part| part.cell);
-    Cause { parts, is_confirmed: false, origin, probes: 0 }
+    Cause { parts, is_confirmed: false, origin, allows_for_chance: log.has_flaky_rows(), probes: 0 }
 }
 
 /// The value of each column that the most passing rows have. It need not be a valid row.
@@ -99,49 +116,97 @@ impl Session<'_> {
                 log.causes.iter().filter(|cause| !is_cleared(model, &log, cause)).cloned().collect();
             next = if standing.len() < log.causes.len() { 0 } else { next };
             log.causes = standing;
-            if log.is_out_of_budget {
+            let (is_out_of_budget, known) = (log.is_out_of_budget, log.causes.len());
+            drop(log);
+            if is_out_of_budget {
                 return Ok(());
-            } else if next < log.causes.len() {
-                drop(log);
-                match self.examine(next)? {
-                    Finding::Stands { is_confirmed } => {
-                        locked(shared).causes[next].is_confirmed = is_confirmed;
-                        next = if is_confirmed && self.widen(next)? { 0 } else { next + 1 };
-                    }
-                    Finding::Dropped => (_, next) = (locked(shared).causes.remove(next), 0),
-                }
+            } else if next < known {
+                next = self.review(next)?;
                 continue;
             }
-            let is_open =
-                |record: &super::Record| record.observation.outcome == Outcome::Fail && !log.explains(&record.row);
-            let Some(origin) = log.records.iter().position(is_open) else {
-                log.causes.sort_by_cached_key(|cause| (cause.parts.len(), cause.cells()));
+            let Some(origin) = self.next_to_explain()? else {
+                locked(shared).causes.sort_by_cached_key(|cause| (cause.parts.len(), cause.cells()));
                 return Ok(());
             };
-            let cause = suspect(model, &log, origin);
-            let is_doubtful = cause.parts.len() > 3 || log.with(Outcome::Flaky).next().is_some();
+            let cause = suspect(model, &locked(shared), origin);
+            // Chance passes make suspects grow.
+            let is_doubtful = cause.parts.len() > 3;
             // The newest goes first: the others need another look only if it stands.
-            log.causes.insert(0, cause);
-            drop(log);
+            locked(shared).causes.insert(0, cause);
             next = 0;
             self.recheck(origin, is_doubtful)?;
         }
     }
 
-    fn recheck(&mut self, origin: usize, is_thorough: bool) -> Result<(), Error> {
-        let (campaign, mut record) = (self.campaign, locked(self.campaign.log).records[origin].clone());
-        retry(
-            campaign.subject,
-            &mut record,
-            if campaign.retries > 0 && is_thorough { THOROUGH_RETRIES.max(campaign.retries) } else { campaign.retries },
-        )?;
-        let mut log = locked(campaign.log);
-        log.records[origin] = record;
-        if log.records[origin].observation.outcome == Outcome::Flaky {
-            (campaign.on_record)(&log.records[origin])
-        } else {
-            Ok(())
+    /// Examines one cause, and returns the number of the one to examine next.
+    fn review(&mut self, number: usize) -> Result<usize, Error> {
+        let shared = self.campaign.log;
+        let was_confirmed = locked(shared).causes[number].is_confirmed;
+        if let Finding::Stands { is_confirmed } = self.examine(number)?
+            && !self.gives_up_on(number)
+            && (was_confirmed || !is_confirmed || self.is_minimal(number)?)
+        {
+            let is_confirmed = is_confirmed && (was_confirmed || self.accounts_for_its_row(number)?);
+            locked(shared).causes[number].is_confirmed = is_confirmed;
+            return Ok(if is_confirmed && self.widen(number)? { 0 } else { number + 1 });
         }
+        locked(shared).causes.remove(number);
+        Ok(0)
+    }
+
+    fn recheck(&mut self, origin: usize, is_thorough: bool) -> Result<(), Error> {
+        let retries = self.campaign.retries;
+        if !is_thorough || retries == 0 {
+            return self.run_again(&[origin], |record, subject| record.retry(subject, retries));
+        }
+        self.run_again(&[origin], |record, subject| record.retry(subject, THOROUGH_RETRIES.max(retries)))?;
+        let log = locked(self.campaign.log);
+        let failing = (0..log.records.len()).rev().filter(|&number| log.records[number].has_failed());
+        let latest: Vec<usize> = failing.take(LATEST_FAILURES).collect();
+        drop(log);
+        self.run_again(&latest, |record, subject| record.retry(subject, retries))
+    }
+
+    /// Runs the rows that have a cause and have so far passed, until one clears it or all have failed.
+    fn settle_rows_with(&self, cause: &Cause) -> Result<(), Error> {
+        loop {
+            let (model, log) = (self.campaign.model, locked(self.campaign.log));
+            let holders = passing(model, &log, cause.origin).filter(|(_, record)| cause.explains(&record.row));
+            let next = holders.max_by_key(|(_, record)| record.tally.executions).map(|(number, _)| number);
+            let needed = log.passes_to_clear(log.records[cause.origin].tally);
+            let Some((number, needed)) = next.zip(needed).filter(|_| !is_cleared(model, &log, cause)) else {
+                return Ok(());
+            };
+            drop(log);
+            self.settle(&[number], needed)?;
+        }
+    }
+
+    /// Whether each of a cause's values is needed. The rows that cleared the rest may have passed by chance, and were
+    /// picked because they passed. So one of them must now pass often enough again, given how often the cause has failed.
+    fn is_minimal(&self, number: usize) -> Result<bool, Error> {
+        let (model, shared) = (self.campaign.model, self.campaign.log);
+        let cause = locked(shared).causes[number].clone();
+        let needed = locked(shared).tally(&cause).passes_to_rule_out().filter(|_| self.campaign.retries > 0);
+        let Some(needed) = needed else { return Ok(true) };
+        for spared in 0..cause.parts.len() {
+            let has_rest =
+                |row: &Row| cause.parts.iter().enumerate().all(|(place, part)| place == spared || row.has(part));
+            loop {
+                let log = locked(shared);
+                let witnesses = passing(model, &log, cause.origin).filter(|(_, record)| has_rest(&record.row));
+                let Some((witness, record)) = witnesses.max_by_key(|(_, record)| record.tally.executions) else {
+                    return Ok(false);
+                };
+                let goal = record.tally.executions + needed;
+                drop(log);
+                self.settle(&[witness], goal)?;
+                if !locked(shared).records[witness].has_failed() {
+                    break;
+                }
+            }
+        }
+        Ok(true)
     }
 
     /// Runs rows that hold one cause and no other, until it is cleared or confirmed, or there are no more.
@@ -168,16 +233,14 @@ impl Session<'_> {
             );
         }
         for attempt in 0.. {
+            self.settle_rows_with(&cause)?;
             let log = locked(shared);
             let probes = log.causes[number].probes;
             if is_cleared(model, &log, &cause) {
                 return Ok(Finding::Dropped);
             }
-            let evidence: Vec<&Row> = log
-                .with(Outcome::Fail)
-                .map(|record| &record.row)
-                .filter(|row| cause.explains(row) && !is_other(row))
-                .collect();
+            let evidence: Vec<&Row> =
+                log.failing().map(|record| &record.row).filter(|row| cause.explains(row) && !is_other(row)).collect();
             let variations =
                 |column: usize| evidence.iter().filter(|row| row.cells[column] != origin.cells[column]).count();
             let unvaried: Vec<usize> =
@@ -220,14 +283,16 @@ impl Session<'_> {
                 })
             };
             let Some(row) = safest.or_else(|| rules.as_ref().and_then(fresh)) else {
-                let is_needed =
-                    log.with(Outcome::Fail).any(|record| cause.explains(&record.row) && !is_other(&record.row));
+                let is_needed = log.failing().any(|record| cause.explains(&record.row) && !is_other(&record.row));
                 let is_confirmed = variable.iter().all(|&column| variations(column) > 0);
                 drop(log);
                 if !is_needed {
                     break;
                 } else if !is_enough {
                     self.recheck(cause.origin, true)?;
+                }
+                if is_cleared(model, &locked(shared), &cause) {
+                    break;
                 }
                 return Ok(Finding::Stands { is_confirmed });
             };

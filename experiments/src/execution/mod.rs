@@ -2,6 +2,8 @@
 
 mod campaign;
 mod command;
+mod crash;
+mod flakiness;
 mod hitting;
 mod isolate;
 mod oracle;
@@ -13,7 +15,8 @@ use std::sync::{Mutex, MutexGuard};
 
 pub use campaign::Campaign;
 pub use command::{Invocation, Program};
-pub use output::{OutcomeTable, junit, shown};
+pub use flakiness::Tally;
+pub use output::{OutcomeTable, junit, outcome_row, shown};
 use tway_algorithms::Cell;
 use tway_algorithms::classes::{Span, Texts};
 
@@ -75,11 +78,19 @@ pub trait Subject: Sync {
 #[derive(Clone, Debug)]
 pub struct Record {
     pub row: Row,
-    /// Its first execution, with the outcome of them all.
+    /// Its first failure, or else its first execution, with the outcome of them all.
     pub observation: Observation,
     /// The number of its round, or `None` if it was run to isolate a cause.
     pub round: Option<usize>,
-    pub executions: usize,
+    pub tally: Tally,
+    is_negative: bool,
+}
+
+impl Record {
+    /// Whether any of its executions did.
+    pub fn has_failed(&self) -> bool {
+        self.tally.failures > 0
+    }
 }
 
 /// One value in a cause.
@@ -114,7 +125,7 @@ impl std::fmt::Display for Member {
     }
 }
 
-/// A smallest combination that is in no passing row.
+/// A smallest combination that is in no row that always passes.
 #[derive(Clone, Debug)]
 pub struct Cause {
     pub parts: Vec<Part>,
@@ -122,6 +133,8 @@ pub struct Cause {
     pub is_confirmed: bool,
     /// The record from which it was cut.
     origin: usize,
+    /// Whether it was cut when some row was known to be flaky.
+    allows_for_chance: bool,
     /// The rows that have been run for it.
     probes: usize,
 }
@@ -168,7 +181,19 @@ impl Log {
         self.records.iter().filter(move |record| record.observation.outcome == outcome)
     }
 
-    fn explains(&self, row: &Row) -> bool {
+    /// The rows that fail always or sometimes.
+    pub fn failing(&self) -> impl Iterator<Item = &Record> + Clone {
+        self.records.iter().filter(|record| record.has_failed())
+    }
+
+    /// The executions of the rows that have this cause and no other.
+    pub fn tally(&self, cause: &Cause) -> Tally {
+        let own = self.records.iter().filter(|record| cause.explains(&record.row) && self.has_one_cause(&record.row));
+        // A negative value can hide a fault.
+        own.filter(|record| record.has_failed() || !record.is_negative).map(|record| record.tally).sum()
+    }
+
+    pub fn explains(&self, row: &Row) -> bool {
         self.causes.iter().any(|cause| cause.explains(row))
     }
 

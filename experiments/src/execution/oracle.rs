@@ -1,13 +1,16 @@
 //! Whether a program did what the model expects.
 
-use tway_datasets::same_number;
+use tway_datasets::same_amount;
 
 use super::Outcome;
 use crate::process::Ending;
+use crate::words::excerpt;
 
 /// Results that an exit code can show: 0 for the first list, and any other for the second.
 const ACCEPTING: [&str; 7] = ["accept", "accepted", "pass", "ok", "success", "valid", "allow"];
 const REJECTING: [&str; 8] = ["reject", "rejected", "fail", "failure", "error", "invalid", "refuse", "deny"];
+/// Results that ask for an error which the program does not catch.
+const CRASHING: [&str; 4] = ["crash", "exception", "panic", "throws"];
 
 pub(super) struct Expectation<'a> {
     /// One for each result column. `?` is not known.
@@ -19,21 +22,39 @@ pub(super) struct Expectation<'a> {
     pub are_stated: bool,
 }
 
-pub(super) fn are_same(a: &str, b: &str) -> bool {
-    let (a, b) = (a.trim(), b.trim());
-    a.to_lowercase() == b.to_lowercase() || same_number(a).is_some_and(|number| same_number(b) == Some(number))
+/// What a program did.
+pub(super) struct Behaviour<'a> {
+    pub ending: Ending,
+    /// The last line of standard output.
+    pub answer: &'a str,
+    /// The line that describes an error which it did not catch.
+    pub uncaught: Option<&'a str>,
 }
 
 fn is_among(words: &[&str], result: &str) -> bool {
-    words.iter().any(|word| are_same(word, result))
+    words.iter().any(|word| word.eq_ignore_ascii_case(result.trim()))
+}
+
+/// Letter case matters, but for the words of acceptance and rejection. 5.0 equals 5.
+pub(super) fn are_same(a: &str, b: &str) -> bool {
+    let (a, b) = (a.trim(), b.trim());
+    let is_verdict = is_among(&ACCEPTING, a) || is_among(&REJECTING, a);
+    a == b
+        || is_verdict && a.eq_ignore_ascii_case(b)
+        || same_amount(a).is_some_and(|amount| same_amount(b) == Some(amount))
+}
+
+fn verdict(holds: bool, why: String) -> (Outcome, String) {
+    if holds { (Outcome::Pass, String::new()) } else { (Outcome::Fail, why) }
 }
 
 impl Expectation<'_> {
-    /// `answer` is the last line of standard output. Returns the outcome, and unless that is a pass, why.
-    pub fn judge(&self, ending: Ending, answer: &str) -> (Outcome, String) {
+    /// Returns the outcome, and unless that is a pass, why.
+    pub fn judge(&self, Behaviour { ending, answer, uncaught }: Behaviour) -> (Outcome, String) {
         let Ending::Exited(code) = ending else { return (Outcome::Fail, format!("it {ending}")) };
-        let verdict =
-            |holds: bool, why: String| if holds { (Outcome::Pass, String::new()) } else { (Outcome::Fail, why) };
+        if let Some(error) = uncaught {
+            return verdict(self.allows(error), format!("it crashed: {}", excerpt(error)));
+        }
         let (results, wanted) = (&self.results[..], self.results.join(", "));
         let is_answered = self.known.iter().any(|known| !known.is_empty() && are_same(known, answer));
         let is_refusal = results.iter().any(|result| is_among(&REJECTING, result));
@@ -42,32 +63,48 @@ impl Expectation<'_> {
         }
         match results {
             [] => verdict(code == 0, format!("it {ending}")),
+            [only] if is_among(&ACCEPTING, only) && is_among(&REJECTING, answer) => {
+                verdict(false, format!("expected {wanted}, and it printed {answer:?}"))
+            }
             [only] if !is_answered && (is_refusal || is_among(&ACCEPTING, only)) => {
                 verdict((code != 0) == is_refusal, format!("expected {wanted}, and it {ending}"))
             }
-            _ => {
-                let mut fields = answer.split('\t').chain(std::iter::repeat(""));
-                let agrees = results.iter().all(|result| {
-                    are_same(result, if results.len() == 1 { answer } else { fields.next().unwrap_or_default() })
-                        || *result == "?"
-                });
-                match () {
-                    _ if !agrees && code == 0 => {
-                        verdict(false, format!("expected {wanted}, and it printed {answer:?}"))
-                    }
-                    _ if !agrees => {
-                        verdict(false, format!("expected {wanted}, and it printed {answer:?} and {ending}"))
-                    }
-                    _ if results.contains(&"?") => {
-                        (Outcome::Unknown, format!("no result is expected; it printed {answer:?} and {ending}"))
-                    }
-                    _ => verdict(
-                        code == 0 || is_refusal || self.is_negative,
-                        format!("it printed {answer:?}, but {ending}"),
-                    ),
-                }
+            _ if !self.is_printed(answer) => {
+                let how = if code == 0 { String::new() } else { format!(" and {ending}") };
+                verdict(false, format!("expected {wanted}, and it printed {answer:?}{how}"))
             }
+            _ if results.contains(&"?") => {
+                (Outcome::Unknown, format!("no result is expected; it printed {answer:?} and {ending}"))
+            }
+            _ => verdict(code == 0 || is_refusal || self.is_negative, format!("it printed {answer:?}, but {ending}")),
         }
+    }
+
+    /// Whether some result asks for any uncaught error, or for this one by its name, such as `ValueError`.
+    fn allows(&self, error: &str) -> bool {
+        let words = || error.split(|character: char| !character.is_alphanumeric() && character != '_');
+        let names_it = |result: &str| {
+            let name = result.rsplit('.').next().unwrap_or(result);
+            let is_name =
+                ["Error", "Exception"].iter().any(|ending| name.len() > ending.len() && name.ends_with(ending));
+            is_name && words().any(|word| word == name)
+        };
+        self.results.iter().any(|result| is_among(&CRASHING, result) || names_it(result))
+    }
+
+    /// Whether the line has just the results, with tabs between them.
+    fn is_printed(&self, answer: &str) -> bool {
+        let mut fields: Vec<&str> = if self.results.len() == 1 { vec![answer] } else { answer.split('\t').collect() };
+        let has_more = fields.iter().skip(self.results.len()).any(|field| !field.trim().is_empty());
+        fields.resize(self.results.len(), "");
+        let agrees = |(result, field): (&&str, &str)| {
+            // Where the model has both 3.1 and 3.10, each is only itself.
+            let is_another = field.trim() != result.trim()
+                && self.results.len() == 1
+                && self.known.iter().any(|known| known == field.trim());
+            *result == "?" || are_same(result, field) && !is_another
+        };
+        !has_more && self.results.iter().zip(fields).all(agrees)
     }
 }
 
@@ -78,9 +115,15 @@ mod tests {
 
     #[test]
     fn a_printed_result_counts_before_the_exit_code_and_a_crash_is_never_a_refusal() {
-        let known = ["Accept", "Reject", "5", ""].map(String::from);
-        let cases: [(&[&str], bool, i32, &str, Outcome); 20] = [
-            (&["too big"], true, 0, "Too big", Pass),
+        let known = ["Accept", "Reject", "5", "", "3.1", "3.10"].map(String::from);
+        let cases: [(&[&str], bool, i32, &str, Outcome); 26] = [
+            (&["too big"], true, 0, "too big", Pass),
+            (&["too big"], true, 0, "Too big", Fail),
+            (&["00501"], false, 0, "501", Fail),
+            (&["3.10"], false, 0, "3.1", Fail),
+            (&["5", "X"], false, 0, "5\tX\tmore", Fail),
+            (&["Accept"], false, 0, "ACCEPT", Pass),
+            (&["Accept"], false, 0, "refuse", Fail),
             (&["too big"], true, 1, "fine", Fail),
             (&["12345678901234567890"], false, 0, "12345678901234567000", Fail),
             (&[], false, 0, "anything", Pass),
@@ -108,12 +151,20 @@ mod tests {
                 is_negative,
                 are_stated: results.contains(&"too big"),
             };
-            assert_eq!(expectation.judge(Ending::Exited(code), answer).0, outcome, "{results:?} {code} {answer}");
-            assert!(
-                [Ending::Signalled(11), Ending::OutOfTime]
-                    .iter()
-                    .all(|&ending| expectation.judge(ending, answer).0 == Fail)
-            );
+            let judged = |ending, uncaught| expectation.judge(Behaviour { ending, answer, uncaught }).0;
+            assert_eq!(judged(Ending::Exited(code), None), outcome, "{results:?} {code} {answer}");
+            assert_eq!([judged(Ending::Signalled(11), None), judged(Ending::OutOfTime, None)], [Fail; 2]);
+            assert_eq!(judged(Ending::Exited(1), Some("ValueError: 5")), Fail);
+        }
+    }
+
+    #[test]
+    fn a_model_can_expect_an_uncaught_error() {
+        for (result, outcome) in [("crash", Pass), ("ValueError", Pass), ("KeyError", Fail), ("Error", Fail)] {
+            let expectation = Expectation { results: vec![result], known: &[], is_negative: true, are_stated: true };
+            let behaviour =
+                Behaviour { ending: Ending::Exited(1), answer: "", uncaught: Some("ValueError: too small") };
+            assert_eq!(expectation.judge(behaviour).0, outcome, "{result}");
         }
     }
 }

@@ -19,6 +19,31 @@ pub fn shown(model: &Model, row: &Row) -> Result<(Vec<String>, Vec<String>), Err
         .unzip())
 }
 
+/// The headings and the cells of a row with its outcome. Given the final log, it also names the row's causes, as faults.
+pub fn outcome_row(model: &Model, record: &Record, log: Option<&Log>) -> Result<(Vec<String>, Vec<String>), Error> {
+    let (mut header, mut cells) = shown(model, &record.row)?;
+    let is_free = |name: &str| header.iter().all(|taken| !taken.eq_ignore_ascii_case(name));
+    let Record { row, observation, .. } = record;
+    let faults = |log: &Log| {
+        let own = (1..).zip(log.named_causes()).filter(|(_, cause)| record.has_failed() && cause.explains(row));
+        ("faults", own.map(|(number, _)| format!("cause-{number}")).collect::<Vec<_>>().join(";"))
+    };
+    let outcome = (
+        OUTCOME_HEADINGS.into_iter().find(|name| is_free(name)).unwrap_or("outcome"),
+        observation.outcome.name().into(),
+    );
+    let further = [outcome]
+        .into_iter()
+        .chain(log.filter(|log| log.named_causes().next().is_some()).map(faults))
+        .chain([("detail", observation.detail.clone())]);
+    for (name, cell) in further.filter(|own| is_free(own.0)).collect::<Vec<_>>() {
+        header.push(name.into());
+        cells.push(cell);
+    }
+    Ok((header, cells))
+}
+
+/// Delimited text that is whole after each row.
 pub struct OutcomeTable<W: Write> {
     writer: csv::Writer<W>,
     is_headed: bool,
@@ -29,29 +54,8 @@ impl<W: Write> OutcomeTable<W> {
         Self { writer: csv::WriterBuilder::new().delimiter(separator).from_writer(out), is_headed: false }
     }
 
-    /// Writes a row through at once. Given the final log, it also names the row's causes, as faults.
     pub fn push(&mut self, model: &Model, record: &Record, log: Option<&Log>) -> io::Result<()> {
-        let (mut header, mut cells) = shown(model, &record.row).map_err(io::Error::other)?;
-        let is_free = |name: &str| header.iter().all(|taken| !taken.eq_ignore_ascii_case(name));
-        let Record { row, observation, .. } = record;
-        let faults = |log: &Log| {
-            let own = (1..)
-                .zip(log.named_causes())
-                .filter(|(_, cause)| observation.outcome == Outcome::Fail && cause.explains(row));
-            ("faults", own.map(|(number, _)| format!("cause-{number}")).collect::<Vec<_>>().join(";"))
-        };
-        let outcome = (
-            OUTCOME_HEADINGS.into_iter().find(|name| is_free(name)).unwrap_or("outcome"),
-            observation.outcome.name().into(),
-        );
-        let further = [outcome]
-            .into_iter()
-            .chain(log.filter(|log| log.named_causes().next().is_some()).map(faults))
-            .chain([("detail", observation.detail.clone())]);
-        for (name, cell) in further.filter(|own| is_free(own.0)).collect::<Vec<_>>() {
-            header.push(name.into());
-            cells.push(cell);
-        }
+        let (header, cells) = outcome_row(model, record, log).map_err(io::Error::other)?;
         if !std::mem::replace(&mut self.is_headed, true) {
             self.writer.write_record(header)?;
         }
@@ -83,7 +87,7 @@ pub fn junit(out: &mut dyn Write, title: &str, model: &Model, log: &Log) -> io::
             ("time", seconds),
         ]
     };
-    let (mut writer, title) = (quick_xml::Writer::new_with_indent(out, b' ', 2), for_xml(title));
+    let (mut writer, title) = (quick_xml::Writer::new_with_indent(out, ' ', 2), for_xml(title));
     writer.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     let all = totals(&Vec::from_iter(&log.records));
     let root = writer

@@ -9,7 +9,10 @@ use super::oracle::are_same;
 use super::{Row, shown};
 use crate::Error;
 
-const HEADINGS: [&str; 5] = ["expected", "expect", "expected result", "expected_result", "expected output"];
+/// Such as `Expected` or `expected_status`.
+fn is_general(heading: &str) -> bool {
+    heading.to_lowercase().starts_with("expect")
+}
 
 /// By a row's cells: its members of classes, and its results.
 #[derive(Default)]
@@ -19,7 +22,6 @@ impl Stated {
     /// `others` are the file's columns that are not parameters, and `places` those of the model's results in a shown row.
     /// Where the model has results, the file must agree with them and adds nothing.
     pub fn new(model: &Model, places: &[usize], rows: &[Row], others: &[Column]) -> Result<Self, Error> {
-        let is_general = |heading: &str| HEADINGS.iter().any(|known| known.eq_ignore_ascii_case(heading));
         let own: Vec<_> = others.iter().filter(|other| is_general(&other.0) || other.0.starts_with('$')).collect();
         let mut stated = Self::default();
         for (index, row) in rows.iter().enumerate().filter(|_| !others.is_empty()) {
@@ -43,10 +45,15 @@ impl Stated {
                 continue;
             }
             let (headings, cells) = shown(model, row)?;
+            let names = |heading: &str, place: usize| {
+                heading.to_lowercase() == headings[place].to_lowercase() || places.len() == 1 && is_general(heading)
+            };
+            let is_stray = |column: &&&Column| !places.iter().any(|&place| names(&column.0, place));
+            if let Some((heading, texts)) = own.iter().filter(is_stray).find(|column| !column.1[index].is_empty()) {
+                return Err(conflict(&texts[index], format!("the model has no result {heading:?}")));
+            }
             for &place in places {
-                let names =
-                    |heading: &str| are_same(heading, &headings[place]) || places.len() == 1 && is_general(heading);
-                let mut texts = others.iter().filter(|other| names(&other.0)).map(|other| &*other.1[index]);
+                let mut texts = others.iter().filter(|other| names(&other.0, place)).map(|other| &*other.1[index]);
                 if let Some(text) = texts.find(|text| !matches!(*text, "" | "?") && !are_same(text, &cells[place])) {
                     return Err(conflict(text, format!("the model expects {:?}", cells[place])));
                 }

@@ -18,7 +18,7 @@ impl Session<'_> {
         let (model, log) = (self.campaign.model, locked(self.campaign.log).clone());
         let mut cause = log.causes[number].clone();
         let is_alone = |row: &&Row| cause.explains(row) && log.has_one_cause(row);
-        let Some(base) = log.with(Outcome::Fail).map(|record| &record.row).filter(is_alone).last() else {
+        let Some(base) = log.failing().map(|record| &record.row).filter(is_alone).last() else {
             return Ok(false);
         };
         let single = |place: usize| {
@@ -30,9 +30,10 @@ impl Session<'_> {
         if singles.is_empty() || self.widened.iter().filter(|cells| **cells == cause.cells()).count() == MAX_TRIES {
             return Ok(false);
         }
+        let passes = log.passes_to_clear(log.tally(&cause)).unwrap_or(1);
         self.widened.push(cause.cells());
         for (place, span, own) in singles {
-            let (column, passing) = (cause.parts[place].cell.column, self.passing_places(&cause, place, span));
+            let (column, passing) = (cause.parts[place].cell.column, self.passing_places(&cause, place, span, passes));
             let with = |member: u64| {
                 let mut row = base.clone();
                 row.texts.iter_mut().filter(|text| text.0 == column).for_each(|text| text.1 = span.text(member));
@@ -50,7 +51,7 @@ impl Session<'_> {
                     } else {
                         (limit + (*failing - limit) / 2, 1)
                     };
-                    if self.fails(with(middle))? {
+                    if self.fails(with(middle), passes)? {
                         *failing = middle
                     } else {
                         limit = middle.saturating_add_signed(back)
@@ -59,7 +60,7 @@ impl Session<'_> {
             }
             for _ in 0..CHECKS {
                 let member = self.rng.random_range(ends[0]..=ends[1]);
-                self.fails(with(member))?;
+                self.fails(with(member), passes)?;
             }
             cause.parts[place].member = Some(Member::Between(span.part(ends[0]..ends[1] + 1)));
         }
@@ -67,18 +68,22 @@ impl Session<'_> {
         Ok(true)
     }
 
-    /// The members of one part's class that have passed beside the other parts.
-    fn passing_places(&self, cause: &Cause, place: usize, span: &Span) -> Vec<u64> {
+    /// The members of one part's class that have passed so often beside the other parts.
+    fn passing_places(&self, cause: &Cause, place: usize, span: &Span, passes: usize) -> Vec<u64> {
         let (log, own) = (locked(self.campaign.log), cause.parts[place].cell);
         let rows = log
             .with(Outcome::Pass)
+            .filter(|record| record.tally.executions >= passes)
             .map(|record| &record.row)
             .filter(|row| cause.parts.iter().all(|part| part.cell == own || row.has(part)));
         rows.filter_map(|row| span.place(row.text(own.column)?.parse().ok()?)).collect()
     }
 
-    fn fails(&mut self, row: Row) -> Result<bool, Error> {
+    /// Whether it fails before it has passed so often.
+    fn fails(&mut self, row: Row, passes: usize) -> Result<bool, Error> {
         self.run_rows(vec![row.clone()], None)?;
-        Ok(locked(self.campaign.log).with(Outcome::Fail).any(|record| record.row == row))
+        let number = locked(self.campaign.log).records.iter().position(|record| record.row == row);
+        self.settle(number.as_slice(), passes)?;
+        Ok(number.is_some_and(|number| locked(self.campaign.log).records[number].has_failed()))
     }
 }

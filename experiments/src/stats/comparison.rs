@@ -3,12 +3,13 @@
 use rayon::prelude::*;
 use tway_algorithms::seed;
 
-use super::distributions::t_sf;
+use super::distributions::{normal_upper, t_upper};
+use super::equivalence::bounded_p;
 use super::intervals::{Interval, bootstrap, newcombe, student};
 use super::multiple::holm;
-use super::power::{Design, t_test_size};
+use super::power::Design;
 use super::ranks::{Dominance, Method, Zeros, a12, a12_parts, mann_whitney, wilcoxon};
-use super::{mean, variance};
+use super::{least_whole, mean, variance};
 
 /// Up to this many repeats, p-values are exact.
 const MAX_EXACT_PAIRS: usize = 100;
@@ -19,39 +20,6 @@ const MAX_RESAMPLED: usize = 500;
 pub const FRESH_POWER: f64 = 0.8;
 /// A rank test never needs more than 1 / 0.864 times the t-test's sample (Hodges and Lehmann, 1956).
 const WORST_EFFICIENCY: f64 = 0.864;
-
-/// Two one-sided t-tests that a difference in means lies within ± a margin.
-#[derive(Clone, Copy, Debug)]
-pub struct Tost {
-    pub t_lower: f64,
-    pub t_upper: f64,
-    pub p_lower: f64,
-    pub p_upper: f64,
-    pub df: f64,
-}
-
-impl Tost {
-    fn new(difference: f64, error: f64, df: f64, margin: f64) -> Self {
-        let (t_lower, t_upper) = ((difference + margin) / error, (difference - margin) / error);
-        Self { t_lower, t_upper, p_lower: t_sf(t_lower, df), p_upper: t_sf(-t_upper, df), df }
-    }
-
-    /// For independent samples, with Welch's degrees of freedom.
-    pub fn welch(x: &[f64], y: &[f64], margin: f64) -> Self {
-        let (n, m) = (x.len() as f64, y.len() as f64);
-        let (a, b) = (variance(x) / n, variance(y) / m);
-        Self::new(mean(x) - mean(y), (a + b).sqrt(), (a + b).powi(2) / (a * a / (n - 1.0) + b * b / (m - 1.0)), margin)
-    }
-
-    pub fn paired(differences: &[f64], margin: f64) -> Self {
-        let n = differences.len() as f64;
-        Self::new(mean(differences), (variance(differences) / n).sqrt(), n - 1.0, margin)
-    }
-
-    pub fn p(self) -> f64 {
-        self.p_lower.max(self.p_upper)
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
@@ -69,17 +37,18 @@ impl std::fmt::Display for Verdict {
     }
 }
 
-/// Two samples to compare. Under [`Design::Paired`] they have one length, and the same place is the same repeat.
+/// Two samples of one length. Under [`Design::Paired`] the same place is the same repeat.
 pub struct Samples {
     pub x: Vec<f64>,
     pub y: Vec<f64>,
     pub design: Design,
     pub margin: f64,
+    /// The most by which the two could differ in any one repeat. If a larger difference is seen, that is the most.
+    pub largest_difference: f64,
 }
 
 #[derive(Clone, Debug)]
 pub struct Comparison {
-    /// The smaller sample's size.
     pub repeats: usize,
     /// The mean of x less the mean of y.
     pub difference: f64,
@@ -95,7 +64,7 @@ pub struct Comparison {
     pub verdict: Verdict,
     /// A difference can be real and yet shown to be smaller than the margin.
     pub within_margin: bool,
-    /// For an inconclusive comparison: the repeats that a fresh study would need, if these can tell.
+    /// For an inconclusive comparison: the repeats with which a fresh study would reach a verdict, if these can tell.
     pub fresh_repeats: Option<f64>,
 }
 
@@ -127,21 +96,13 @@ impl Samples {
         self.x.iter().zip(&self.y).map(|(x, y)| ((x - y) * 1e12).round() / 1e12).collect()
     }
 
-    fn repeats(&self) -> usize {
-        self.x.len().min(self.y.len())
-    }
-
-    /// The standard deviation by which an effect is measured.
-    fn deviation(&self) -> f64 {
-        match self.design {
-            Design::Paired => variance(&self.differences()).sqrt(),
-            Design::Independent => f64::midpoint(variance(&self.x), variance(&self.y)).sqrt(),
-        }
+    fn largest_difference(&self) -> f64 {
+        self.differences().into_iter().map(f64::abs).fold(self.largest_difference, f64::max)
     }
 
     fn compare(&self, alpha: f64) -> Comparison {
-        let Self { x, y, design, margin } = self;
-        let (repeats, difference, confidence) = (self.repeats(), mean(x) - mean(y), 1.0 - alpha);
+        let Self { x, y, design, margin, .. } = self;
+        let (repeats, difference, confidence) = (x.len(), mean(x) - mean(y), 1.0 - alpha);
         let method = |is_small| if is_small { Method::Exact } else { Method::Asymptotic };
         let differences = self.differences();
         let (test, tied) = match design {
@@ -154,27 +115,15 @@ impl Samples {
                 x.iter().chain(y).all(|&v| v == x[0]),
             ),
         };
-        let p_equivalence = match design {
-            _ if repeats < 2 => 1.0,
-            // With no spread a t-test would claim certainty. The sign test claims what the repeats can support.
-            _ if self.deviation() == 0.0 => {
-                if difference.abs() < *margin {
-                    0.5f64.powi(repeats as i32)
-                } else {
-                    1.0
-                }
-            }
-            Design::Paired => Tost::paired(&differences, *margin).p(),
-            Design::Independent => Tost::welch(x, y, *margin).p(),
-        };
-        let is_paired = x.len() == y.len();
+        // Independent results, taken two by two, give independent differences as well.
+        let p_equivalence = bounded_p(&differences, *margin, self.largest_difference());
         let (a12, mut dominance) = (a12(x, y), Dominance::new(x, y));
-        let resampled = is_paired.then(|| match repeats {
+        let resampled = match repeats {
             ..=MAX_RESAMPLED => {
                 bootstrap(repeats, confidence, &mut seed::rng(0), |chosen| dominance.a12(chosen, chosen))
             }
             _ => student(&a12_parts(x, y), confidence).map(|interval| interval.clamp(0.0, 1.0)),
-        });
+        };
         // The bootstrap is too sure of an A12 near 0 or 1, so its interval is widened to hold Newcombe's.
         let score = newcombe(a12, repeats, confidence);
         let widened = |own: Interval| {
@@ -183,9 +132,9 @@ impl Samples {
         Comparison {
             repeats,
             difference,
-            difference_interval: is_paired.then(|| student(&differences, confidence)).flatten(),
+            difference_interval: student(&differences, confidence),
             a12,
-            a12_interval: resampled.flatten().map(widened),
+            a12_interval: resampled.map(widened),
             x_ranks_higher: test.p_greater < test.p_less,
             p: test.two_sided(),
             p_holm: 1.0,
@@ -197,17 +146,44 @@ impl Samples {
         }
     }
 
-    /// Enough repeats to find a difference of one margin, and to show equivalence if there is no difference.
+    /// Enough repeats to end in "different" or "equivalent", whichever plausible difference is the true one.
+    ///
+    /// More repeats find ever smaller differences, and show ever larger ones to be within the margin. They are enough once
+    /// those two ranges together hold the 80% interval of the difference. The spread is taken at its own 80% bound.
     fn fresh_repeats(&self, alpha: f64) -> Option<f64> {
-        if self.repeats() < 2 {
+        let pilot = self.x.len() as f64;
+        if pilot < 2.0 {
             return None;
         }
-        let effect = (self.margin / self.deviation()).min(100.0);
-        let to_differ = t_test_size(self.design, effect, FRESH_POWER, alpha)?.whole / WORST_EFFICIENCY;
-        // Both one-sided tests must pass, so each gets half the allowed chance of failing.
-        let to_match = t_test_size(self.design, effect, f64::midpoint(1.0, FRESH_POWER), (2.0 * alpha).min(0.9))?.whole;
-        // With fewer pairs than this, no signed-rank result is significant.
-        let to_test = libm::log2(2.0 / alpha);
-        Some(to_differ.max(to_match).max(to_test).ceil())
+        let variance = match self.design {
+            Design::Paired => variance(&self.differences()),
+            Design::Independent => variance(&self.x) + variance(&self.y),
+        };
+        let z_power = normal_upper(1.0 - FRESH_POWER);
+        let seen = (mean(&self.x) - mean(&self.y)).abs();
+        let reach = t_upper((1.0 - FRESH_POWER) / 2.0, pilot - 1.0) * (variance / pilot).sqrt();
+        let (least, most) = ((seen - reach).max(0.0), seen + reach);
+        let deviation = variance.sqrt() * (1.0 + z_power / (2.0 * (pilot - 1.0)).sqrt());
+        let unseen = (self.largest_difference() + self.margin) * -libm::log(alpha);
+        let is_enough = |repeats: f64| {
+            let found =
+                (t_upper(alpha / 2.0, repeats - 1.0) + z_power) * deviation / (WORST_EFFICIENCY * repeats).sqrt();
+            // Both one-sided tests must pass, so each gets half the allowed chance of failing.
+            let noise = (normal_upper(alpha) + normal_upper((1.0 - FRESH_POWER) / 2.0)) * deviation / repeats.sqrt();
+            let within = self.margin - noise - unseen / repeats;
+            found <= least.max(within) && most > 0.0 || within >= most
+        };
+        least_whole(least_repeats(self.design, alpha) as f64, 1e15, is_enough)
     }
+}
+
+/// The fewest repeats with which the rank test can give a p of at most `alpha`, however the two sides differ.
+pub fn least_repeats(design: Design, alpha: f64) -> usize {
+    // Two of the equally likely outcomes are the most extreme: of 2^n signs, or of C(2n, n) orders.
+    let mut outcomes = 1.0;
+    let is_enough = |&repeats: &usize| {
+        outcomes *= if design == Design::Paired { 2.0 } else { 4.0 - 2.0 / repeats as f64 };
+        2.0 / outcomes <= alpha
+    };
+    (1..).find(is_enough).expect("the outcomes grow without end")
 }

@@ -3,6 +3,7 @@
 pub mod comparison;
 pub mod contingency;
 mod distributions;
+pub mod equivalence;
 pub mod intervals;
 pub mod multiple;
 pub mod power;

@@ -35,7 +35,7 @@ pub(super) struct Made<S = Suite> {
     pub suite: S,
     pub recipe: String,
     pub effort: u64,
-    /// A search's effort, seconds and rows, each time that it had a smaller suite.
+    /// A search's effort, CPU seconds and rows, each time that it had a smaller suite.
     pub trace: Vec<(u64, f64, usize)>,
 }
 
@@ -65,11 +65,20 @@ impl From<Result<Made, Failure>> for Attempt {
     }
 }
 
-struct Deadline(Option<Instant>);
+/// Watches a run that has one thread.
+struct Stopwatch {
+    deadline: Option<Instant>,
+    /// That thread's CPU time when the run began.
+    cpu: Duration,
+}
 
-impl Monitor for Deadline {
+impl Monitor for Stopwatch {
     fn is_cancelled(&self) -> bool {
-        self.0.is_some_and(|deadline| Instant::now() >= deadline)
+        self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+    }
+
+    fn clock(&self) -> Option<Duration> {
+        Some(ThreadTime::now().as_duration().saturating_sub(self.cpu))
     }
 }
 
@@ -79,12 +88,13 @@ pub(super) fn in_this_process(
     settings: &Settings,
     timeout: Option<Duration>,
 ) -> Attempt {
-    let (started, cpu) = (Instant::now(), ThreadTime::now());
-    let deadline = Deadline(timeout.map(|timeout| started + timeout));
-    let generated = duties.generate(algorithm, &Given::default(), settings, &deadline);
-    let (cpu, elapsed) = (Some(cpu.elapsed()), started.elapsed());
+    let started = Instant::now();
+    let stopwatch =
+        Stopwatch { deadline: timeout.map(|timeout| started + timeout), cpu: ThreadTime::now().as_duration() };
+    let generated = duties.generate(algorithm, &Given::default(), settings, &stopwatch);
+    let (cpu, elapsed) = (stopwatch.clock(), started.elapsed());
     let outcome = match generated {
-        _ if deadline.is_cancelled() => Err((Status::Timeout, "it was stopped at the time limit".into())),
+        _ if stopwatch.is_cancelled() => Err((Status::Timeout, "it was stopped at the time limit".into())),
         Err(error) => Err(failure(error)),
         Ok(generated) => {
             let steps = generated.trace.iter().filter(|_| generated.effort > 0 || generated.trace.len() > 1);
@@ -95,7 +105,7 @@ pub(super) fn in_this_process(
     Attempt { cpu, elapsed, ..outcome.into() }
 }
 
-/// The suite, and the seconds that the generator itself took.
+/// The suite, and the CPU seconds that the generator itself took.
 type Reply = (Result<Made<Packed>, Failure>, f64);
 
 /// The process starts, reads the model and compiles its rules on its own time, as an outside tool must.
@@ -114,7 +124,7 @@ pub(super) fn as_process(
         station.run(process::Job { memory: settings.memory, ..job }, Supervisor::OUTPUT, |supervisor, attempt| {
             let reply = std::fs::read(supervisor.file(Supervisor::OUTPUT))?;
             let (made, seconds): Reply = rmp_serde::from_slice(&reply).map_err(std::io::Error::other)?;
-            let start_up = (attempt.elapsed.as_secs_f64() - seconds).max(0.0);
+            let start_up = (attempt.cpu.unwrap_or_default().as_secs_f64() - seconds).max(0.0);
             Ok(made.map(|mut made| {
                 made.trace.iter_mut().for_each(|step| step.1 += start_up);
                 made.map(|packed| packed.suite(&model.domains()))
@@ -139,9 +149,9 @@ pub fn serve_if_asked(added: &[Algorithm]) {
             Deserialize::deserialize(&mut reader)?;
         let algorithm = *REGISTRY.iter().chain(added).find(|known| known.name == name).ok_or("no such algorithm")?;
         let duties = Duties::new(&model, &Constraints::compile(&model)?, strength)?;
-        let Attempt { outcome, elapsed, .. } = in_this_process(&duties, algorithm, &settings, None);
+        let Attempt { outcome, cpu, .. } = in_this_process(&duties, algorithm, &settings, None);
         let packed = outcome.map(|made| made.map(|suite| Packed::new(&suite, &model.domains())));
-        std::io::stdout().write_all(&rmp_serde::to_vec::<Reply>(&(packed, elapsed.as_secs_f64()))?)?;
+        std::io::stdout().write_all(&rmp_serde::to_vec::<Reply>(&(packed, cpu.unwrap_or_default().as_secs_f64()))?)?;
         Ok(std::io::stdout().flush()?)
     };
     std::process::exit(serve().inspect_err(|error| eprintln!("{error}")).is_err().into());

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 use tway_algorithms::classes::Choice;
-use tway_algorithms::generators::{Algorithm, Kind, REGISTRY, Settings};
+use tway_algorithms::generators::{Algorithm, Kind, REGISTRY, Settings, Tuning};
 use tway_datasets::public::PUBLISHED;
 use tway_datasets::{Diagnostic, nearest};
 
@@ -92,13 +92,34 @@ pub(super) struct Limits {
 #[serde(deny_unknown_fields)]
 pub(super) struct WireAlgorithm {
     uses: Option<Spanned<String>>,
-    effort: Option<u64>,
+    effort: Option<Spanned<u64>>,
     time_s: Option<Seconds>,
     timeout_s: Option<Seconds>,
     memory: Option<Bytes>,
     #[serde(default)]
     members: Choice,
-    candidates: Option<std::num::NonZeroU16>,
+    candidates: Option<Spanned<std::num::NonZeroU16>>,
+}
+
+impl WireAlgorithm {
+    /// Fails for a setting that would change nothing, so that nobody takes two such contestants for different ones.
+    fn check_heeded(&self, name: &Spanned<String>, method: &Method) -> Result<(), Diagnostic> {
+        let given = [
+            (self.effort.as_ref().map(Spanned::span), Tuning::Effort, "effort"),
+            (self.candidates.as_ref().map(Spanned::span), Tuning::Candidates, "candidates"),
+        ];
+        let Method::Generator(algorithm) = method else {
+            let has_limit = self.time_s.or(self.timeout_s).is_some() || self.memory.is_some();
+            let has_setting = has_limit || given.iter().any(|(span, ..)| span.is_some());
+            let refusal = Diagnostic::new(name.span(), "published suites are not generated, so they take no budget");
+            return if has_setting { Err(refusal) } else { Ok(()) };
+        };
+        for (span, tuning, setting) in given {
+            let Some(span) = span else { continue };
+            algorithm.require(tuning, setting).map_err(|error| Diagnostic::new(span, error.to_string()))?;
+        }
+        Ok(())
+    }
 }
 
 /// The parts of a study file that say who takes part.
@@ -190,10 +211,15 @@ impl Roster<'_> {
             )
             .help(help));
         };
+        if let Some((heading, own)) = self.own.get_key_value(name) {
+            own.check_heeded(heading, &method)?;
+        }
+        // The study's own `effort` is for whoever searches.
+        let takes_effort = matches!(method, Method::Generator(algorithm) if algorithm.heeds(Tuning::Effort));
         let settings = Settings {
-            effort: own.effort.or(self.limits.effort).filter(|_| matches!(method, Method::Generator(_))),
+            effort: own.effort.map(Spanned::into_inner).or(self.limits.effort).filter(|_| takes_effort),
             time: own.time_s.or(self.limits.time_s).map(|seconds| seconds.0),
-            candidates: own.candidates.map_or(Settings::DEFAULT_CANDIDATES, |count| count.get().into()),
+            candidates: own.candidates.map_or(Settings::DEFAULT_CANDIDATES, |count| count.get_ref().get().into()),
             // Trials already fill the threads, and this keeps a run's CPU time its own.
             parallel: false,
             ..Settings::default()

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use toml::Spanned;
 use tway_datasets::Diagnostic;
 use tway_datasets::convert::Target;
-use tway_datasets::exchange::{ModelFormat, SuiteFormat};
+use tway_datasets::exchange::{ModelFormat, Naming, SuiteFormat};
 
 use super::contestant::{Bytes, Seconds};
 use super::keys::{key, of_file};
@@ -21,6 +21,7 @@ struct Preset {
     command: &'static str,
     model_format: ModelFormat,
     suite_format: SuiteFormat,
+    naming: Naming,
 }
 
 const fn preset(
@@ -29,7 +30,7 @@ const fn preset(
     model_format: ModelFormat,
     suite_format: SuiteFormat,
 ) -> Preset {
-    Preset { name, command, model_format, suite_format }
+    Preset { name, command, model_format, suite_format, naming: Naming::Numbers }
 }
 
 /// docs/external.md gives the source of each.
@@ -48,7 +49,15 @@ const PRESETS: [Preset; 5] = [
         ModelFormat::Text(Target::Casa),
         SuiteFormat::Casa,
     ),
-    preset("competition", "PROGRAM MORE {strength} {model}", ModelFormat::Text(Target::CtWedge), SuiteFormat::Table),
+    Preset {
+        naming: Naming::Typed,
+        ..preset(
+            "competition",
+            "PROGRAM MORE {strength} {model}",
+            ModelFormat::Text(Target::CtWedge),
+            SuiteFormat::Table,
+        )
+    },
 ];
 
 const SCRIPTS: [&str; 9] = ["py", "jar", "sh", "pl", "rb", "js", "r", "jl", "lua"];
@@ -80,8 +89,8 @@ pub struct External {
     pub command: Vec<String>,
     pub(super) model_format: ModelFormat,
     pub(super) suite_format: SuiteFormat,
-    /// A preset's tool gets numbers for names, which spares it every quirk of spelling.
-    pub(super) keeps_names: bool,
+    /// A preset's tool gets plain names, which spares it every quirk of spelling.
+    pub(super) naming: Naming,
     /// Whether the call asks for one strength and nothing else, whatever its format can say.
     pub(super) is_plain_only: bool,
     pub(super) shuffle: bool,
@@ -133,7 +142,7 @@ impl WireExternal {
                 .or(preset.map(|preset| preset.model_format))
                 .unwrap_or(ModelFormat::Text(Target::Pict)),
             suite_format: self.suite_format.or(preset.map(|preset| preset.suite_format)).unwrap_or_default(),
-            keeps_names: preset.is_none(),
+            naming: preset.map_or(Naming::Own, |preset| preset.naming),
             is_plain_only: preset.is_some_and(|preset| preset.name != "pict"),
             shuffle: self.shuffle.unwrap_or(true),
             files: self.files.clone(),

@@ -67,6 +67,14 @@ pub struct AnalysisOptions {
     pub primary: Measure,
     /// The margin of error for which each model's sample size is given.
     pub sample_margin: f64,
+    /// The most by which two contestants could differ in one repeat, in the units of `margin`. A claim of equivalence
+    /// allows for such a difference in repeats that were not seen.
+    #[serde(default = "whole_scale")]
+    pub largest_difference: f64,
+}
+
+fn whole_scale() -> f64 {
+    1.0
 }
 
 pub struct Study {
@@ -75,6 +83,8 @@ pub struct Study {
     pub seed: u64,
     pub repeats: usize,
     pub strengths: Vec<usize>,
+    /// Whether the file lists them.
+    pub(super) has_strengths: bool,
     pub contestants: Vec<Contestant>,
     pub prioritize: bool,
     /// Whether every contestant runs as a process.
@@ -125,6 +135,7 @@ struct WireAnalysis {
     margin: Option<Spanned<f64>>,
     primary: Option<Spanned<Measure>>,
     sample_margin: Option<Spanned<f64>>,
+    largest_difference: Option<Spanned<f64>>,
 }
 
 #[derive(Deserialize)]
@@ -162,11 +173,19 @@ impl WireStudy {
         };
         let has_faults = self.faults.is_some() || !self.model.is_empty();
         let is_measured = |measure: &Measure| has_faults || !measure.is_of_faults();
-        let WireAnalysis { alpha, margin, primary, sample_margin } = &self.analysis;
+        let WireAnalysis { alpha, margin, primary, sample_margin, largest_difference } = &self.analysis;
         let default = if has_faults { Measure::Detection } else { Measure::Rows };
+        let margin = fraction(margin, 0.02)?;
+        let is_above_margin = |largest: &f64| largest.is_finite() && *largest > margin;
         Ok(AnalysisOptions {
             alpha: fraction(alpha, 0.05)?,
-            margin: fraction(margin, 0.02)?,
+            margin,
+            largest_difference: checked(
+                largest_difference.as_ref(),
+                whole_scale(),
+                is_above_margin,
+                "this is a number above the margin",
+            )?,
             primary: checked(primary.as_ref(), default, is_measured, "this measure needs a `[faults]` table")?,
             sample_margin: fraction(sample_margin, 0.03)?,
         })
@@ -186,6 +205,7 @@ impl WireStudy {
         let isolate = checked(self.isolate.as_ref(), has_tools, |&isolate| isolate || !has_tools, rule)?;
         Ok(Study {
             isolate,
+            has_strengths: self.strengths.is_some(),
             repeats: checked(
                 self.repeats.as_ref(),
                 30,

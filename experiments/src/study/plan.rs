@@ -12,6 +12,8 @@ use super::external::Installation;
 use super::keys::{GENERATORS, HARNESS, key, of_file};
 use super::subject::Subject;
 use crate::Error;
+use crate::analysis::TooFewRepeats;
+use crate::faults::Testbed;
 use crate::process::{Cores, this_program};
 use crate::results::{Budget, ContestantRecord, FORMAT_VERSION, Hardware, Manifest, Shard, trouble};
 
@@ -92,6 +94,41 @@ impl<'a> Plan<'a> {
     /// How many trials run at once, out of the current thread pool's.
     pub fn workers(&self) -> usize {
         rayon::current_num_threads().min(self.cores.count().filter(|_| self.study.isolate).unwrap_or(usize::MAX))
+    }
+
+    /// Whether no comparison of the primary measure could end as "different". It counts those that the analysis makes if
+    /// no run fails.
+    pub fn too_few_repeats(&self) -> Option<TooFewRepeats> {
+        let Study { contestants, strengths, analysis, repeats, .. } = self.study;
+        let measure = analysis.primary;
+        let is_matched = !measure.is_amount() && contestants.iter().any(|one| one.kind == Kind::Sampling);
+        let pairs = |contestants: usize| (0..contestants).sum::<usize>();
+        let mut comparisons = 0;
+        for (subject, &strength) in self.subjects.iter().flat_map(|subject| strengths.iter().map(move |t| (subject, t)))
+        {
+            if strength > subject.model().highest_strength() || measure.is_of_faults() && subject.testbed.is_none() {
+                continue;
+            }
+            let has_suites = |name: &str| {
+                subject
+                    .published()
+                    .iter()
+                    .any(|one| one.contestant == name && one.strength == strength && one.suites.len() > 1)
+            };
+            let present = || contestants.iter().filter(|one| !one.is_published() || has_suites(&one.name));
+            let is_leader =
+                |one: &&Contestant| one.kind == Kind::Covering || one.kind == Kind::Fixed && !measure.is_amount();
+            let leaders = present().filter(is_leader);
+            comparisons += match is_matched {
+                true => leaders.map(|leader| present().filter(|one| one.follows(leader)).count()).sum::<usize>(),
+                // Two fixed suites on fixed faults are one observation, however often they are run.
+                false if measure.is_of_faults() && subject.testbed.as_ref().is_some_and(Testbed::varies) => {
+                    pairs(leaders.count())
+                }
+                false => pairs(leaders.clone().count()) - pairs(leaders.filter(|one| one.kind == Kind::Fixed).count()),
+            };
+        }
+        TooFewRepeats::of(*repeats, comparisons, measure.design(is_matched), analysis.alpha)
     }
 
     /// By model, and then by strength.

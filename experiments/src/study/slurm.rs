@@ -13,6 +13,8 @@ pub struct JobArray {
     /// Where the script runs, so that it may be submitted from anywhere.
     pub folder: PathBuf,
     pub shards: usize,
+    /// The most tasks that the array may have. If there are more shards, each task does several in turn.
+    pub most_tasks: usize,
     pub cpus: usize,
     /// For all of a shard's trials together.
     pub memory_bytes: u64,
@@ -29,6 +31,20 @@ fn path(path: &Path) -> Result<String, Error> {
 }
 
 impl JobArray {
+    /// Slurm's default `MaxArraySize` of 1,001 allows indices up to this.
+    pub const USUAL_TASKS: usize = 1000;
+
+    /// The line for one of our own options, unless the user gives one that sbatch does not take beside it.
+    fn unless_given(&self, rivals: &[&str], option: String) -> String {
+        let is_given = |rival: &&str| {
+            let names = |word: &String| {
+                word.split(['=', ' ']).next() == Some(rival) || rival.len() == 2 && word.starts_with(rival)
+            };
+            self.options.iter().any(names)
+        };
+        if rivals.iter().any(is_given) { String::new() } else { format!("#SBATCH {option}\n") }
+    }
+
     pub fn script(&self) -> Result<String, Error> {
         let Self { shards, cpus, .. } = self;
         if let Some(stray) = self.options.iter().find(|option| option.contains(char::is_control)) {
@@ -43,15 +59,17 @@ impl JobArray {
         let program = self.program.iter().map(|word| quoted(word)).collect::<Result<Vec<_>, _>>()?.join(" ");
         let out: PathBuf = self.out.components().collect();
         let (study, folder, out) = (quoted(&self.study)?, path(&self.folder)?, path(&out)?);
-        let mebibytes = self.memory_bytes.div_ceil(1 << 20);
+        let tasks = self.most_tasks.min(*shards);
+        let memory = format!("--mem={}M", self.memory_bytes.div_ceil(1 << 20));
+        let memory = self.unless_given(&["--mem", "--mem-per-cpu", "--mem-per-gpu"], memory);
+        let rivals = ["--hint", "--threads-per-core", "--ntasks-per-core", "--extra-node-info", "-B"];
+        let hint = self.unless_given(&rivals, "--hint=nomultithread".into());
         Ok(format!(
             r#"#!/bin/sh
 #SBATCH --job-name=tway
-#SBATCH --array=1-{shards}
+#SBATCH --array=1-{tasks}
 #SBATCH --cpus-per-task={cpus}
-#SBATCH --hint=nomultithread
-#SBATCH --mem={mebibytes}M
-#SBATCH --requeue
+{hint}{memory}#SBATCH --requeue
 {options}
 # Submit this with sbatch, and again if any shard was cut short: each carries on where it was.
 # Then `sh THIS_FILE merge` joins the shards and writes the report.
@@ -63,8 +81,11 @@ if [ "${{1-}}" = merge ]; then
     for shard in $(seq {shards}); do set -- "$@" "$out-shards/$shard"; done
     exec {program} study merge --out="$out" -- "$@"
 fi
-shard=$SLURM_ARRAY_TASK_ID
-exec {program} study run --threads {cpus} --shard "$shard/{shards}" --out="$out-shards/$shard" -- {study}
+status=0
+for shard in $(seq "$SLURM_ARRAY_TASK_ID" {tasks} {shards}); do
+    {program} study run --threads {cpus} --shard "$shard/{shards}" --out="$out-shards/$shard" -- {study} || status=$?
+done
+exit $status
 "#
         ))
     }

@@ -34,6 +34,12 @@ pub(super) struct Subject {
 impl Subject {
     pub fn prepare(study: &Study, name: &str, data: Option<&Path>) -> Result<Self, Error> {
         let loaded = study.locator(data).load(name)?;
+        if let Some(stated) = loaded.model.strength.filter(|_| !study.has_strengths) {
+            let help = format!("say which is meant, with `strengths = [{stated}]` or `strengths = [2]`");
+            return Err(Error::Settings(format!(
+                "`{name}` states strength {stated}, and a study's default is 2\nhelp: {help}"
+            )));
+        }
         let constraints = loaded.compile()?;
         let options = study.faults_of(name);
         let testbed = options.map(|options| Testbed::new(&loaded, &constraints, options, &study.base)).transpose();

@@ -39,8 +39,10 @@ impl Call<'_> {
             return unsupported("no format can ask for rows that fire this model's rules".into());
         }
         let order = tool.shuffle.then(|| Renumbering::random(&model.domains(), &mut seed::rng(settings.seed)));
-        let shown = order.as_ref().map_or_else(|| Model { results: None, ..model.clone() }, |order| order.model(model));
-        let handout = match Handout::new(&shown, tool.model_format, self.strength, tool.keeps_names) {
+        let shown = order
+            .as_ref()
+            .map_or_else(|| Model { results: None, strength: None, ..model.clone() }, |order| order.model(model));
+        let handout = match Handout::new(&shown, tool.model_format, self.strength, tool.naming) {
             Ok(handout) => handout,
             Err(why) => return unsupported(why),
         };

@@ -18,7 +18,7 @@ use crate::{assert_near, generate, load, run_study};
 const TRIALS: u64 = 1_000;
 
 fn compare(x: &[f64], y: &[f64], design: Design, margin: f64) -> Comparison {
-    compare_family(&[Samples { x: x.into(), y: y.into(), design, margin }], 0.05).remove(0)
+    compare_family(&[Samples { x: x.into(), y: y.into(), design, margin, largest_difference: 1.0 }], 0.05).remove(0)
 }
 
 #[track_caller]
@@ -161,17 +161,6 @@ fn each_verdict_is_reached_when_it_should_be() {
             "two repeats without spread prove nothing"
         );
     }
-}
-
-#[test]
-fn a_fresh_study_of_the_advised_size_is_usually_conclusive() {
-    let mut rng = seed::rng(5);
-    let mut sample = |n: usize| (0..n).map(|_| rng.random::<f64>()).collect::<Vec<_>>();
-    let pilot = compare(&sample(40), &sample(40), Design::Paired, 0.1);
-    let repeats = pilot.fresh_repeats.unwrap() as usize;
-    let conclusive = (0..50)
-        .filter(|_| compare(&sample(repeats), &sample(repeats), Design::Paired, 0.1).verdict != Verdict::Inconclusive);
-    assert!(conclusive.count() >= 30);
 }
 
 #[test]

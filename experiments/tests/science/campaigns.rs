@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use tway_algorithms::generators::{Settings, by_name};
 use tway_algorithms::{Cell, Condition, Model, seed};
 use tway_experiments::Error;
-use tway_experiments::execution::{Campaign, Log, Observation, Outcome, Part, Row, Subject};
+use tway_experiments::execution::{Campaign, Log, Observation, Outcome, Part, Row, Subject, Tally};
 
 struct Planted<F>(F);
 
@@ -119,21 +119,61 @@ fn the_rows_do_not_depend_on_the_jobs() {
     assert_eq!(rows(1), rows(4));
 }
 
+/// A campaign against faults that each show with a chance of their own, beside failures that come at random.
+fn flaky_campaign(model: &Model, own: u64, faults: &[(&[Cell], f64)], noise: f64) -> Log {
+    let rng = Mutex::new(seed::rng(own + 1000));
+    let shows = |chance: f64| rng.lock().unwrap().random_bool(chance);
+    campaign(model, own, 1, |row| {
+        faults.iter().any(|&(cells, chance)| has(row, cells) && shows(chance)) || shows(noise)
+    })
+}
+
+const PAIR: [Cell; 2] = [Cell { column: 0, value: 1 }, Cell { column: 1, value: 0 }];
+
 #[test]
-fn a_fault_that_shows_by_chance_is_flaky_and_no_cause() {
+fn a_pair_that_fails_only_sometimes_is_named_as_flaky_with_its_rate() {
+    for domains in [&[3, 3, 3, 2, 2][..], &[2; 4], &[3; 12]] {
+        for chance in [0.5, 0.8] {
+            let seeds = (0..100).into_par_iter();
+            let logs: Vec<Log> =
+                seeds.map(|own| flaky_campaign(&Model::from_domains(domains), own, &[(&PAIR, chance)], 0.0)).collect();
+            let tallies =
+                logs.iter().filter(|log| causes(log).contains(&PAIR[..])).map(|log| log.tally(&log.causes[0]));
+            let named: Vec<Tally> = tallies.filter(|tally| tally.is_flaky()).collect();
+            let wrong = logs.iter().filter(|log| causes(log).iter().any(|cause| *cause != PAIR)).count();
+            let executions: usize =
+                logs.iter().flat_map(|log| &log.records).map(|record| record.tally.executions).sum();
+            println!(
+                "{domains:?} at {chance}: named in {}, wrong in {wrong}, {} executions each",
+                named.len(),
+                executions / 100
+            );
+            assert!(named.len() >= 90 && wrong <= 5);
+            crate::assert_near(named.into_iter().sum::<Tally>().rate(), chance, 0.05);
+        }
+    }
+}
+
+#[test]
+fn a_flaky_fault_and_a_steady_one_are_told_apart() {
+    let single = [Cell { column: 5, value: 0 }];
     for own in 0..30 {
-        let rng = Mutex::new(seed::rng(own));
-        let log = campaign(&Model::from_domains(&[3; 8]), own, 1, |row| {
-            row.cells[..2] == [1, 2] || row.cells[5] == 0 && rng.lock().unwrap().random_bool(0.5)
-        });
-        assert_eq!(
-            Vec::from_iter(causes(&log)),
-            [[Cell { column: 0, value: 1 }, Cell { column: 1, value: 2 }]],
-            "seed {own}"
-        );
-        assert!(
-            log.with(Outcome::Flaky).count() > 0 && log.with(Outcome::Flaky).all(|record| record.row.cells[5] == 0)
-        );
+        let log = flaky_campaign(&Model::from_domains(&[3; 8]), own, &[(&PAIR, 1.0), (&single, 0.5)], 0.0);
+        assert_eq!(causes(&log), [PAIR.into(), single.into()].into(), "seed {own}");
+        assert_eq!(Vec::from_iter(log.causes.iter().map(|cause| log.tally(cause).is_flaky())), [true, false]);
+    }
+}
+
+#[test]
+fn failures_that_come_at_random_confirm_no_cause_and_hide_none() {
+    for noise in [0.02, 0.1, 0.4] {
+        let run = |own, faults| causes(&flaky_campaign(&Model::from_domains(&[3, 3, 3, 2, 2]), own, faults, noise));
+        let invented = (0..40).into_par_iter().filter(|&own| !run(own, &[]).is_empty()).count();
+        let found: Vec<_> = (0..40).into_par_iter().map(|own| run(own, &[(&PAIR, 1.0)])).collect();
+        let named = found.iter().filter(|causes| causes.contains(&PAIR[..])).count();
+        let wrong = found.iter().filter(|causes| causes.iter().any(|cause| *cause != PAIR)).count();
+        println!("noise {noise}, of 40: {invented} invented a cause; with one, {named} named it and {wrong} another");
+        assert!(invented <= 2 && wrong <= 2 && (named >= 36 || noise > 0.1));
     }
 }
 

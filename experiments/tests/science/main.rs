@@ -3,6 +3,7 @@
 
 mod advice;
 mod calibration;
+mod calibration_of_verdicts;
 mod campaigns;
 mod faults;
 mod public_data;

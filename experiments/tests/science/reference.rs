@@ -4,7 +4,7 @@ use num_bigint::BigUint;
 use serde_json::{Value, json};
 use tway_algorithms::space::ratio;
 use tway_experiments::faults::Score;
-use tway_experiments::stats::comparison::Tost;
+use tway_experiments::stats::equivalence::Tost;
 use tway_experiments::stats::intervals::{clopper_pearson, wilson};
 use tway_experiments::stats::power::{self, Design, Size};
 use tway_experiments::stats::ranks::{self, Method, Zeros};
@@ -82,7 +82,7 @@ fn compute(kind: &str, inputs: &Value) -> Value {
             let test = multiple::friedman(
                 ndarray::Array2::from_shape_vec((rows.len(), rows[0].len()), rows.concat()).unwrap().view(),
             );
-            json!({ "chi2": test.chi_squared, "p": test.p, "mean_ranks": test.mean_ranks })
+            json!({ "chi2": test.chi_squared, "p": test.large_sample_p, "mean_ranks": test.mean_ranks })
         }
         "nemenyi_cd" => {
             let (q, cd) = multiple::nemenyi(number("k") as usize, number("N") as usize, number("alpha"));

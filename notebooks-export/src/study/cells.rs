@@ -50,8 +50,7 @@ fn label(entry: &Entry) -> String {
 fn dots(cell: &Cell) -> Option<Figure> {
     let baselines =
         distinct(cell.entries.iter().filter(|entry| entry.matched_to.is_some()).map(|entry| entry.algorithm));
-    let has_expectation =
-        cell.entries.iter().any(|entry| entry.algorithm == "random" && entry.expected_detection().is_some());
+    let has_expectation = cell.entries.iter().any(|entry| entry.is_random() && entry.expected_detection().is_some());
     let panel = |(measure, title): (Measure, String)| {
         let mut dots = Vec::new();
         for (row, leader) in cell.leaders().enumerate() {
@@ -64,7 +63,7 @@ fn dots(cell: &Cell) -> Option<Figure> {
                     interval: estimate.interval,
                 }));
                 let expected =
-                    entry.expected_detection().filter(|_| measure == Measure::Detection && entry.algorithm == "random");
+                    entry.expected_detection().filter(|_| measure == Measure::Detection && entry.is_random());
                 dots.extend(expected.map(|value| Dot { row, series: baselines.len() + 1, value, interval: None }));
             }
         }

@@ -32,7 +32,7 @@ pub fn comparison(sides: [(&str, &Analysis); 2]) -> (Vec<String>, String) {
     let (change, [a, b]) = (Change::new(new, old), [new, old].map(|side| &side.results.manifest));
     let mut findings = vec![format!(
         "A is {first} and B is {second}. They share {} of a contestant on a model at a strength; {} in only one.",
-        counted(change.shared, "case"),
+        counted(change.pairs.len(), "case"),
         if change.unshared == 1 { "1 is".into() } else { format!("{} are", count(change.unshared)) },
     )];
     findings.extend(a.filter.iter().map(|filter| format!("Only these are shown: {filter}.")));
@@ -60,15 +60,7 @@ pub fn comparison(sides: [(&str, &Analysis); 2]) -> (Vec<String>, String) {
     let mut page = Page::new(format!("{first} against {second}"));
     page.section("Findings", |page| page.add(Block::List(findings.clone())));
     let mut means = Table::new(["<Model", "t", "<Contestant", "Rows, A", "Rows, B", "CPU ms, A", "CPU ms, B"]);
-    for (cell, entry) in new.cells.iter().flat_map(|cell| cell.leaders().map(move |entry| (cell, entry))) {
-        let cells = old.cells.iter().filter(|other| {
-            (&other.model.name, &other.model.sha256, other.strength)
-                == (&cell.model.name, &cell.model.sha256, cell.strength)
-        });
-        let Some(before) = cells.flat_map(|other| other.leaders()).find(|other| other.algorithm == entry.algorithm)
-        else {
-            continue;
-        };
+    for &(cell, entry, before) in &change.pairs {
         let shown = [(Measure::Rows, 1.0), (Measure::Cpu, 1000.0)].into_iter().flat_map(|(measure, scale)| {
             [entry, before].map(|side| match side.estimate(measure) {
                 _ if side.succeeded() < side.runs.len() => "failed".into(),

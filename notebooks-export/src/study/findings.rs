@@ -25,6 +25,7 @@ pub fn findings(analysis: &Analysis) -> Vec<String> {
     findings.extend(manifest.filter.iter().map(|filter| {
         format!("This is a part of the study, and its tests and corrections cover only that part: {filter}.")
     }));
+    findings.extend(analysis.too_few_repeats().map(|shortfall| format!("The study is too small: {shortfall}.")));
     let contests = &analysis.primary.contests;
     for (strength, second) in distinct(contests.iter().map(|one| (one.strength, one.is_matched.then_some(one.second))))
     {
@@ -138,7 +139,7 @@ fn sizes(ranking: &Ranking, alpha: f64) -> Option<String> {
     let mut sentences = Vec::new();
     if let Some(ranks) = &ranking.ranks {
         sentences.push(match standings(ranking, &Ranking::over_least(&ranking.rows), ratio) {
-            Some(means) => format!("At t = {strength}, rows relative to the smallest suite are {means}."),
+            Some(means) => format!("At t = {strength}, mean rows relative to each model’s smallest mean are {means}."),
             None => format!("At t = {strength}, no model was solved by all, so no means are given; filter out a failing contestant to get them."),
         });
         if ranking.models.len() > 1 {
@@ -147,7 +148,8 @@ fn sizes(ranking: &Ranking, alpha: f64) -> Option<String> {
         }
     }
     let known = standings(ranking, &ranking.over_best_known(), ratio);
-    sentences.extend(known.map(|means| format!("Relative to the best known at t = {strength}, rows are {means}.")));
+    sentences
+        .extend(known.map(|means| format!("Relative to the best known at t = {strength}, mean rows are {means}.")));
     (!sentences.is_empty()).then(|| sentences.join(" "))
 }
 

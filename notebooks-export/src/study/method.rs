@@ -60,7 +60,8 @@ pub(super) fn add(page: &mut Page, analysis: &Analysis) {
     }
     points.push(
         "Results that share faults or sizes are compared in pairs, by Wilcoxon’s signed-rank test, which for a yes-or-no measure is McNemar’s. \
-         Others are compared by Mann and Whitney’s test. Equivalence is by two one-sided t-tests. Intervals for means are Student’s, and those \
+         Others are compared by Mann and Whitney’s test. Equivalence is by two one-sided tests for a bounded mean (Gaffke), which hold for rare and skewed differences too. \
+         Friedman’s p is exact, or else by permutation below 100 models. Intervals for means are Student’s, and those \
          for A12 come from a bootstrap over repeats, or from DeLong’s variance above 500 of them, widened to hold Newcombe’s."
             .into(),
     );

@@ -52,14 +52,8 @@ pub(super) fn detection(analysis: &Analysis) -> Option<(Figure, String)> {
         _ if manifest.models.iter().any(|model| !model.faults.is_empty()) => Measure::Detection,
         _ => Measure::CoverageNext,
     };
-    let matched = distinct(
-        analysis
-            .cells
-            .iter()
-            .flat_map(|cell| &cell.entries)
-            .filter_map(|entry| entry.matched_to.and(Some(entry.algorithm))),
-    );
-    let baseline = *matched.iter().find(|&&name| name == "random").or(matched.first())?;
+    let matched = analysis.cells.iter().flat_map(|cell| &cell.entries).filter(|entry| entry.matched_to.is_some());
+    let baseline = matched.min_by_key(|entry| !entry.is_random())?.algorithm;
     let mut gains = Vec::new();
     for (cell, leader) in analysis.cells.iter().flat_map(|cell| cell.leaders().map(move |leader| (cell, leader))) {
         let gain =
@@ -120,9 +114,8 @@ pub(super) fn published(page: &mut Page, analysis: &Analysis) {
             let here = |value: fn(&Run) -> Option<u64>| {
                 show(ours.and_then(|entry| entry.mean(|run| Some(value(run)? as f64))))
             };
-            let uniform = |entry: &Entry| {
-                cell.followers(entry).find(|one| one.algorithm == "random")?.mean(|run| run.faults_expected)
-            };
+            let uniform =
+                |entry: &Entry| cell.followers(entry).find(|one| one.is_random())?.mean(|run| run.faults_expected);
             table.push([
                 cell.model.name.clone(),
                 cell.strength.to_string(),

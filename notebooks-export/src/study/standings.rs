@@ -69,7 +69,8 @@ fn add_table(page: &mut Page, ranking: &Ranking, name: &str, what: &str, table: 
 
 fn size_figure(ranking: &Ranking) -> Option<Figure> {
     let (known, here) = (ranking.over_best_known(), Ranking::over_least(&ranking.rows));
-    let panels = [("Rows over the best known", Unit::Ratio, &known), ("Rows over the fewest here", Unit::Ratio, &here)];
+    let panels =
+        [("Mean rows over the best known", Unit::Ratio, &known), ("Mean rows over the least mean", Unit::Ratio, &here)];
     strips(ranking, &panels[..1 + usize::from(ranking.ranks.is_some())])
 }
 
@@ -131,7 +132,7 @@ pub(super) fn size_over_time_figure(cells: &[&Cell]) -> Option<Figure> {
             cell.leaders().find(|entry| entry.algorithm == name).map(size_over_time).unwrap_or_default()
         };
         let title = format!("Rows, {}, t = {}", plot::shortened(&cell.model.name), cell.strength);
-        steps(title, ("Time", Unit::Seconds), Unit::Count, names.iter().map(curve))
+        steps(title, ("CPU time", Unit::Seconds), Unit::Count, names.iter().map(curve))
     };
     plot::lines(&names, cells.iter().map(panel).collect())
 }
@@ -179,7 +180,7 @@ pub(super) fn ranks(page: &mut Page, analysis: &Analysis) {
             let (order, groups) = ranks.groups(analysis.results.manifest.analysis.alpha);
             let ranked: Vec<_> = order.iter().map(|&one| (ranking.algorithms[one], ranks.friedman.mean_ranks[one])).collect();
             let caption = format!(
-                "Mean rank by size over {}; 1 is the smallest, and a failure ranks last. Friedman’s χ² is {:.2} (p = {}). A bar joins \
+                "Mean rank by size over {}; 1 is the smallest, and a failure ranks last. Friedman’s statistic is {:.2} (p = {}). A bar joins \
                  contestants that are not shown to differ (Nemenyi), which does not show them to be equal.",
                 counted(ranking.models.len(), "model"),
                 ranks.friedman.chi_squared,

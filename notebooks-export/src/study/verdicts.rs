@@ -37,11 +37,13 @@ fn add_primary(page: &mut Page, analysis: &Analysis) {
     page.paragraph(format!(
         "The primary measure is {}, α is {} and the margin is {} {margin}. Holm’s correction covers one family: the {} below, \
          over all models and strengths. A comparison is “different” if its adjusted p is at most α, or else “equivalent” if its \
-         adjusted p for equivalence is, or else “inconclusive”. Sides that tie in every repeat are “identical”.",
+         adjusted p for equivalence is, or else “inconclusive”. Sides that tie in every repeat are “identical”. \
+         Equivalence allows for rare repeats that differ by as much as {} {margin}.",
         measure_name(primary.measure),
         options.alpha,
         level(options.margin),
         counted(primary.contests.len(), "comparison"),
+        level(options.largest_difference),
     ));
     if primary.contests.len() > MAX_OPEN {
         page.fold(format!("All {}", counted(primary.contests.len(), "comparison")), |page| {
@@ -101,8 +103,8 @@ pub(super) fn family(page: &mut Page, family: &Family, alpha: f64, name: &str) {
     page.main_table(name, table);
     page.note(format!(
         "Intervals are {}, each on its own. A12 is the chance that a suite of A scores above one of B. * Also shown to be smaller than the margin. \
-         “Fresh study” is about how many repeats a new study of this family would need for {} power, both to find a difference of one margin \
-         and to show equivalence if there is none. Adding repeats to this one until it is significant would inflate α.",
+         “Fresh study” is about how many repeats a new study of this family would need for {} power to end in “different” or “equivalent”, \
+         if the truth is anywhere near what was seen. Adding repeats to this one until it is significant would inflate α.",
         level(1.0 - alpha),
         level(FRESH_POWER),
     ));

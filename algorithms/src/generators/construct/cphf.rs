@@ -91,7 +91,7 @@ pub(super) fn ladders(t: usize, k: usize, q: usize) -> Vec<Ladder> {
     forms.map(ladder).collect()
 }
 
-type Columns = SmallVec<[u16; 8]>;
+type Columns = SmallVec<u16, 8>;
 
 struct Family {
     geometry: Arc<Geometry>,

@@ -27,7 +27,7 @@ pub(super) use site::Site;
 use super::draft::{Draft, strongest_first};
 use super::field::Field;
 use super::search::{self, Shrinking, Start};
-use super::{Context, Generated, Generator, ipog};
+use super::{Context, Generated, Generator, SEARCHING, Tuning, ipog};
 use crate::seed::Rng;
 use crate::{Error, Problem};
 
@@ -37,6 +37,10 @@ const STARTER_PRIORITY: f64 = 0.3;
 pub(super) struct Construct;
 
 impl Generator for Construct {
+    fn tunings(&self) -> &[Tuning] {
+        SEARCHING
+    }
+
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
         let Some(site) = Site::of(problem) else { return ipog::Ipog.generate(problem, context) };
         Draft::reserve(problem, strongest_first(problem)[0], 0.0, context)?;

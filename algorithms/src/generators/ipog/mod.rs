@@ -21,13 +21,17 @@ use table::Table;
 
 use super::draft::{Draft, strongest_first};
 use super::tuples::{Layout, Ranking};
-use super::{Context, Generated, Generator};
+use super::{Context, Generated, Generator, Tuning};
 use crate::constraints::{Exclusions, Solver};
 use crate::{Cell, Error, FREE, Group, Problem, bits};
 
 pub(super) struct Ipog;
 
 impl Generator for Ipog {
+    fn tunings(&self) -> &[Tuning] {
+        &[]
+    }
+
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
         let mut draft = Draft::new(problem)?;
         complete(problem, &mut draft, context)?;

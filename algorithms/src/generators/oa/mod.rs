@@ -16,7 +16,7 @@ pub(super) use linear::{bush, bush_columns, zero_sum};
 use super::draft::Draft;
 use super::field::Field;
 use super::fit::{Fitted, fit, widest_first};
-use super::{Context, Generated, Generator};
+use super::{Context, Generated, Generator, Tuning};
 use crate::coverage::array_name;
 use crate::model::shape;
 use crate::{Cell, Error, Problem, Suite};
@@ -33,6 +33,10 @@ pub const MAX_RUNS: usize = 10_000_000;
 pub(super) struct OrthogonalArray;
 
 impl Generator for OrthogonalArray {
+    fn tunings(&self) -> &[Tuning] {
+        &[]
+    }
+
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
         let Some((t, mut columns)) = widest_first(problem) else {
             return Ok(Generated::new(Draft::new(problem)?.into_suite(), "nothing to cover"));

@@ -162,7 +162,7 @@ impl<'a> Board<'a> {
         let loss: i64 = cells.iter().map(|cell| self.slot(row, cell.column).loss).sum();
         let (layout, ids) = (&self.frame.layout, &mut self.ids[row * self.columns..][..self.columns]);
         let swap = |cell: &Cell| std::mem::replace(&mut ids[cell.column], layout.id(cell.column, cell.value));
-        let old: SmallVec<[u32; 16]> = cells.iter().map(swap).collect();
+        let old: SmallVec<u32, 16> = cells.iter().map(swap).collect();
         let gain: i64 =
             self.open.iter().map(|(tuple, weight)| if holds(layout, ids, tuple) { weight } else { 0 }).sum();
         cells.iter().zip(old).for_each(|(cell, id)| ids[cell.column] = id);

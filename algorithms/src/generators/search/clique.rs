@@ -27,7 +27,7 @@ struct Vertex {
     /// The logarithm of the product of its values' frequencies, in fixed point.
     commonness: u64,
     row: usize,
-    cells: SmallVec<[Cell; 3]>,
+    cells: SmallVec<Cell, 3>,
 }
 
 /// The size of the largest clique found in about this many steps, or before `is_over` says to stop.

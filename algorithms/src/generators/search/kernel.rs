@@ -142,7 +142,7 @@ impl<'a> Kernel<'a> {
         let is_other = |cell: &Cell| self.target.iter().all(|wanted| wanted.column != cell.column);
         let cells = board.ids(row).iter().map(|&id| frame.layout.cell(id as usize));
         let bound = cells.filter(|cell| frame.problem.constraints.binds(cell.column) && is_other(cell));
-        let (kept, mut others): (SmallVec<[Cell; 8]>, SmallVec<[Cell; 8]>) =
+        let (kept, mut others): (SmallVec<Cell, 8>, SmallVec<Cell, 8>) =
             bound.partition(|cell| frame.is_kept(row, cell.column));
         board.work += (100 + 40 * others.len() + frame.problem.columns()) as u64;
         let mut state = self.solver.blank().to_vec();

@@ -24,7 +24,7 @@ pub(super) struct Ledger<'c> {
 
 impl<'c> Ledger<'c> {
     pub fn new(context: &'c Context<'c>, limit: u64, best: Suite, recipe: String, bound: usize) -> Self {
-        let trace = vec![Milestone { effort: 0, time: context.elapsed(), rows: best.len() }];
+        let trace = vec![Milestone { effort: 0, time: context.stamp(), rows: best.len() }];
         Self { context, limit, steps: 0, best, recipe, bound, trace }
     }
 
@@ -66,7 +66,7 @@ impl<'c> Ledger<'c> {
             return Continue(());
         }
         if self.trace.last().is_some_and(|last| rows < last.rows) {
-            self.trace.push(Milestone { effort, time: self.context.elapsed(), rows });
+            self.trace.push(Milestone { effort, time: self.context.stamp(), rows });
         }
         let done = self.context.time_used().max(effort as f64 / self.limit as f64);
         if self.is_done() || self.context.checkpoint(done, rows).is_err() { Break(()) } else { Continue(()) }

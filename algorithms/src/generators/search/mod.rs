@@ -26,7 +26,7 @@ pub(super) use start::Start;
 
 use super::construct::Constructions;
 use super::ipog::Ipog;
-use super::{Context, Generated, Generator};
+use super::{Context, Generated, Generator, SEARCHING, Tuning};
 use crate::seed::Rng;
 use crate::{Error, Problem};
 
@@ -59,6 +59,10 @@ pub(super) enum Search {
 }
 
 impl Generator for Search {
+    fn tunings(&self) -> &[Tuning] {
+        SEARCHING
+    }
+
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
         let (start, budget) =
             (Start::given_or(problem, || Ipog.generate(problem, context))?, (context.effort(), Shrinking::Always));

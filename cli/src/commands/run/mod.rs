@@ -1,25 +1,27 @@
 //! `tway run`.
 
+mod outcomes;
 mod summary;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::Args;
+use outcomes::OutcomeFile;
 use signal_hook::consts::TERM_SIGNALS;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::coverage::Checker;
 use tway_algorithms::generators::{Algorithm, Kind, Settings};
 use tway_algorithms::{Model, Problem, seed};
 use tway_datasets::output::write_file;
-use tway_datasets::suite::{Column, Format, Sheet};
+use tway_datasets::suite::{Column, Sheet};
 use tway_experiments::execution::{self, Campaign, Invocation, Log, OutcomeTable, Program, Record, Row, junit};
 
-use crate::common::{Outcome, Shared, answer, positive, row_numbers, say, spare_inputs};
+use crate::common::{Outcome, Shared, answer, positive, row_numbers, say};
+use crate::output::{Exact, check_outputs};
 use crate::search::algorithm_parser;
 
 /// Each seed already gives other rows, so little is spent on steering away from earlier ones.
@@ -71,9 +73,11 @@ pub struct Run {
     /// The generator
     #[arg(short, long, default_value = "auto", value_name = "NAME", value_parser = algorithm_parser(|algorithm| algorithm.kind == Kind::Covering))]
     algorithm: Algorithm,
-    /// Write the table of outcomes to this TSV or CSV file, each row as it ends
+    /// Write the table of outcomes to this TSV, CSV or xlsx file, as the rows end
     #[arg(short = 'o', long, value_name = "FILE")]
     outcomes: Option<PathBuf>,
+    #[command(flatten)]
+    exact: Exact,
     /// Write JUnit XML to this file
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -97,19 +101,13 @@ impl Run {
         let (loaded, constraints) = shared.load(&self.model)?;
         let (model, outputs) = (&loaded.model, [self.outcomes.as_deref(), self.junit.as_deref()]);
         let scripts: Vec<PathBuf> = self.command.iter().map(Into::into).collect();
-        spare_inputs(&outputs, &self.model, self.suite.iter().chain(&loaded.design.files).chain(&scripts))?;
         for folder in
             outputs.iter().flatten().filter_map(|path| path.parent()).filter(|folder| *folder != Path::new(""))
         {
             tway_datasets::output::create_folder(folder)?;
         }
-        let separator = match self.outcomes.as_deref().and_then(Format::of_path) {
-            Some(Format::Csv) => b',',
-            Some(Format::Json | Format::Xlsx) => {
-                bail!("the outcomes are written row by row, so their file is TSV or CSV")
-            }
-            _ => b'\t',
-        };
+        check_outputs(&outputs, Some(&loaded), self.suite.iter().chain(&scripts))?;
+        let file = self.outcomes.as_deref().map(|path| OutcomeFile::new(path, model, &self.exact)).transpose()?;
         let (words, environment, timeout) =
             (self.command.clone(), self.env.clone(), Duration::from_secs_f64(self.timeout));
         let mut program =
@@ -123,21 +121,13 @@ impl Run {
             "a campaign runs new rows, and only the suite has expected results; state them in the model"
         );
 
-        // The file is opened by the first outcome, so that a mistake in the command costs no earlier ones.
-        let (log, tables) =
-            (Mutex::new(Log::default()), Mutex::new((OutcomeTable::new(std::io::stdout(), b'\t'), None)));
+        let log = Mutex::new(Log::default());
+        let shown = Mutex::new(OutcomeTable::new(std::io::stdout(), b'\t'));
         let on_record = |record: &Record| {
-            let (shown, file) = &mut *tables.lock().expect("nothing panics under this lock");
             if !self.json {
-                _ = shown.push(model, record, None);
+                _ = shown.lock().expect("nothing panics under this lock").push(model, record, None);
             }
-            let Some(path) = &self.outcomes else { return Ok(()) };
-            let mut write = || {
-                let table =
-                    file.take().map_or_else(|| File::create(path).map(|out| OutcomeTable::new(out, separator)), Ok)?;
-                file.insert(table).push(model, record, None)
-            };
-            write().map_err(|cause| tway_datasets::Error::Write { path: path.display().to_string(), cause }.into())
+            file.as_ref().map_or(Ok(()), |file| Ok(file.push(record)?))
         };
         let campaign = Campaign {
             model,
@@ -158,7 +148,7 @@ impl Run {
         TERM_SIGNALS
             .iter()
             .try_for_each(|&signal| signal_hook::flag::register_usize(signal, &SIGNAL, signal as usize).map(drop))?;
-        let finish = |log: &Log, is_whole| self.finish(model, &program, log, separator, is_whole);
+        let finish = |log: &Log, is_whole| self.finish(model, &program, log, file.as_ref(), is_whole);
         let ended = std::thread::scope(|scope| {
             let running = scope.spawn(|| campaign.run());
             while !running.is_finished() {
@@ -167,6 +157,9 @@ impl Run {
                     let log = log.lock().expect("nothing panics under this lock");
                     _ = finish(&log, false).inspect_err(|error| say(format!("error: {error}")));
                     std::process::exit(128 + signal as i32);
+                }
+                if let Some(file) = &file {
+                    file.save_if_due(&log);
                 }
                 std::thread::sleep(Duration::from_millis(2));
             }
@@ -197,12 +190,16 @@ impl Run {
         Ok((rows.rows().zip(texts).map(|(cells, texts)| Row { cells: cells.into(), texts }).collect(), others))
     }
 
-    fn finish(&self, model: &Model, program: &Program, log: &Log, separator: u8, is_whole: bool) -> Result<()> {
-        if let Some(path) = self.outcomes.as_ref().filter(|path| !log.records.is_empty() && path.is_file()) {
-            write_file(path, |out| {
-                let mut table = OutcomeTable::new(out, separator);
-                log.records.iter().try_for_each(|record| table.push(model, record, Some(log)))
-            })?;
+    fn finish(
+        &self,
+        model: &Model,
+        program: &Program,
+        log: &Log,
+        file: Option<&OutcomeFile>,
+        is_whole: bool,
+    ) -> Result<()> {
+        if let Some(file) = file {
+            file.save(log)?;
         }
         if let Some(path) = &self.junit {
             write_file(path, |out| junit(out, &self.model, model, log))?;

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use tway_algorithms::{Cell, Model};
 use tway_datasets::describe;
-use tway_experiments::execution::{Cause, Evidence, Log, Outcome, Part, Program, shown};
+use tway_experiments::execution::{Cause, Evidence, Log, Outcome, Part, Program, Tally, shown};
 use tway_experiments::words::{count, counted, list, percent};
 
 use crate::common::names;
@@ -27,6 +27,10 @@ fn words(model: &Model, cause: &Cause) -> String {
     cause.parts.iter().map(part).collect::<Vec<_>>().join(" and ")
 }
 
+fn rate(tally: Tally) -> String {
+    format!("it failed in {} of {}, {}", count(tally.failures), counted(tally.executions, "run"), percent(tally.rate()))
+}
+
 fn evidence(log: &Log, is_whole: bool) -> Vec<String> {
     let apart = if log.causes.is_empty() { "" } else { " that has none of these causes" };
     let other = if log.causes.is_empty() { "" } else { "other " };
@@ -46,7 +50,7 @@ fn evidence(log: &Log, is_whole: bool) -> Vec<String> {
             apart.replace("has", "have")
         )
     }));
-    if log.with(Outcome::Pass).next().is_none() && log.with(Outcome::Fail).next().is_some() {
+    if log.records.iter().all(|record| record.tally.failures == record.tally.executions) && !log.records.is_empty() {
         sentences = vec!["No row passed, so check the command itself. An empty value is passed as an empty argument unless you write {Name?}.".into()];
     }
     sentences.extend(log.is_out_of_budget.then(|| "The budget of rows ran out; raise --budget to go on.".into()));
@@ -65,20 +69,18 @@ pub fn text(model: &Model, program: &Program, log: &Log, is_whole: bool) -> Stri
         list(tally.map(|(rows, name)| format!("{} {name}", count(rows)))),
     )];
     for (number, cause) in (1..).zip(log.named_causes()) {
-        lines.push(format!(
-            "{} {number}: {}",
-            if cause.is_confirmed { "cause" } else { "unconfirmed suspect" },
-            words(model, cause)
-        ));
+        let (kind, tally) = (if cause.is_confirmed { "cause" } else { "unconfirmed suspect" }, log.tally(cause));
+        let flakiness = if tally.is_flaky() { format!(" (flaky: {})", rate(tally)) } else { String::new() };
+        lines.push(format!("{kind} {number}: {}{flakiness}", words(model, cause)));
         let example = log
-            .with(Outcome::Fail)
+            .failing()
             .filter(|record| cause.explains(&record.row))
             .min_by_key(|record| (!log.has_one_cause(&record.row), program.command(&record.row).len()));
         lines.extend(
             example.map(|record| format!("  {}\n  {}", program.command_line(&record.row), record.observation.detail)),
         );
     }
-    let flaky = log.with(Outcome::Flaky);
+    let flaky = log.with(Outcome::Flaky).filter(|record| log.named_causes().all(|cause| !cause.explains(&record.row)));
     if let Some(first) = flaky.clone().next() {
         let shared: Vec<Cell> = Cell::of(&first.row.cells)
             .filter(|cell| flaky.clone().all(|record| record.row.cells[cell.column] == cell.value))
@@ -89,8 +91,9 @@ pub fn text(model: &Model, program: &Program, log: &Log, is_whole: bool) -> Stri
             String::new()
         };
         lines.push(format!(
-            "flaky: {} both failed and passed{hint}\n  {}\n  {}",
-            counted(flaky.count(), "row"),
+            "flaky: {} both failed and passed, with no cause found ({}){hint}\n  {}\n  {}",
+            counted(flaky.clone().count(), "row"),
+            rate(flaky.map(|record| record.tally).sum()),
             program.command_line(&first.row),
             first.observation.detail
         ));
@@ -112,12 +115,17 @@ pub fn object(model: &Model, log: &Log, is_whole: bool) -> Result<Value> {
             .map(|cause| cause.parts.iter().map(part).collect::<Value>())
             .collect::<Value>()
     };
+    let flaky_cause = |cause: &Cause| {
+        let (values, tally) = (cause.parts.iter().map(part).collect::<Value>(), log.tally(cause));
+        let object = json!({ "values": values, "failures": tally.failures, "executions": tally.executions, "rate": tally.rate() });
+        (cause.is_confirmed && tally.is_flaky()).then_some(object)
+    };
     let mut rows = Vec::new();
     for record in &log.records {
         let ((header, cells), seen) = (shown(model, &record.row)?, &record.observation);
         let (values, round): (Value, _) =
             (header.into_iter().zip(cells).collect(), record.round.map(|round| round + 1));
-        rows.push(json!({ "values": values, "outcome": seen.outcome.name(), "detail": seen.detail, "round": round, "executions": record.executions, "seconds": seen.seconds }));
+        rows.push(json!({ "values": values, "outcome": seen.outcome.name(), "detail": seen.detail, "round": round, "executions": record.tally.executions, "failures": record.tally.failures, "seconds": seen.seconds }));
     }
     let [passed, failed, flaky, unknown] = OUTCOMES.map(|outcome| log.with(outcome).count());
     Ok(json!({
@@ -126,6 +134,7 @@ pub fn object(model: &Model, log: &Log, is_whole: bool) -> Result<Value> {
         "flaky": flaky,
         "unknown": unknown,
         "causes": causes(true),
+        "flaky_causes": log.named_causes().filter_map(flaky_cause).collect::<Value>(),
         "suspects": causes(false),
         "rounds": log.rounds.iter().map(|one| json!({ "strength": one.strength, "rows": one.rows, "new_failures": one.new_failures })).collect::<Value>(),
         "evidence": log.evidence.iter().map(|one| json!({ "strength": one.strength, "covered": one.covered, "tuples": one.tuples })).collect::<Value>(),

@@ -1,6 +1,6 @@
 //! What a decision table's cells mean: the values that they imply, and each rule's condition and results.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{HashMap, hash_map};
 
 use tway_algorithms::{Condition, Parameter, Value};
 
@@ -8,8 +8,9 @@ use super::{Line, Table, is_among};
 use crate::Diagnostic;
 use crate::design::grid::Entry;
 use crate::design::values::span;
-use crate::names::{Names, number, same_number};
+use crate::names::{Names, number, same_amount};
 use crate::pict::{self, Syntax};
+use crate::source::quoted;
 
 const YES_NO: [[&str; 2]; 5] = [["Y", "N"], ["Yes", "No"], ["T", "F"], ["True", "False"], ["1", "0"]];
 /// Stands for the values that a table does not list, where it has a rule for them.
@@ -25,6 +26,14 @@ fn is_else(text: &str) -> bool {
 
 fn truth(text: &str) -> Option<usize> {
     YES_NO.iter().find_map(|pair| pair.iter().position(|word| word.eq_ignore_ascii_case(text)))
+}
+
+/// Of two spellings that differ at most in letter case. A spreadsheet capitalises a cell's first letter unasked, but
+/// `-j` and `-J`, or `abc` and `ABC`, may well be two values.
+fn is_same_word(first: &str, second: &str) -> bool {
+    let rest = |word: &'_ str| word.chars().skip(1).collect::<String>();
+    let is_word = first.starts_with(char::is_alphabetic) && rest(first).contains(char::is_lowercase);
+    first == second || truth(first).is_some() || is_word && rest(first) == rest(second)
 }
 
 /// Whether the cell is negated, and the items that it lists. A comma between digits may be a decimal mark or group them,
@@ -77,13 +86,14 @@ impl Table {
             && cells().all(|cell| is_any(cell) || is_else(&cell.text))
     }
 
-    /// For each action, each rule's result. Those that differ only in letter case, or as 5 and 5.0, are one.
+    /// For each action, each rule's result. Marks that differ only in letter case are one, and so are 5 and 5.0.
     pub fn results(&self) -> Vec<Vec<String>> {
         let of = |line: &Line| {
             let mut first = HashMap::new();
             let result = |cell: &Entry| {
                 let text = if cell.is_blank() { "" } else { &cell.text };
-                let key = same_number(text).unwrap_or_else(|| Syntax::default().fold(text));
+                let is_mark = text.eq_ignore_ascii_case("x") || truth(text).is_some();
+                let key = same_amount(text).unwrap_or_else(|| if is_mark { text.to_lowercase() } else { text.into() });
                 first.entry(key).or_insert_with(|| text.to_owned()).clone()
             };
             line.cells.iter().map(result).collect()
@@ -126,12 +136,19 @@ impl Table {
                 || self.tests(line).any(|(_, cell)| items(&cell.text).0);
             all.into_iter().chain(has_others.then_some(OTHER)).collect()
         };
-        let mut seen = HashSet::new();
-        Ok(names
-            .into_iter()
-            .filter(|name| seen.insert(Syntax::default().fold(name)))
-            .map(|name| Value::named(name.into()))
-            .collect())
+        let (mut values, mut spellings) = (Vec::new(), HashMap::new());
+        for name in names {
+            match spellings.entry(Syntax::default().fold(name)) {
+                hash_map::Entry::Vacant(place) => values.push(Value::named((*place.insert(name)).into())),
+                hash_map::Entry::Occupied(earlier) if is_same_word(earlier.get(), name) => {}
+                hash_map::Entry::Occupied(earlier) => {
+                    let message = format!("{} and {} differ only in letter case", quoted(earlier.get()), quoted(name));
+                    let help = "spell them alike if they are one value; if they are two, declare them in a TOML model";
+                    return Err(line.name.fault(message).help(help));
+                }
+            }
+        }
+        Ok(values)
     }
 
     /// Each rule's condition. A default rule's is true.
@@ -164,10 +181,19 @@ fn in_rule_language(cell: &str, parameter: &Parameter, is_numeric: bool) -> Stri
             !is_named && value.class.is_none() && truth(item).is_some() && truth(&value.name) == truth(item)
         });
         let item = alike.map_or(item, |value| &value.name);
-        match comparisons(item).or_else(|| Some(vec![("=", number(item)?)])).filter(|_| is_numeric) {
+        // A number keeps its spelling, which tells the version 3.10 from 3.1.
+        let spelling = |wanted: f64| {
+            let runs = item
+                .split("..")
+                .flat_map(|part| part.split(|character: char| !character.is_ascii_digit() && character != '.'));
+            runs.into_iter().find(|run| run.parse() == Ok(wanted)).map_or_else(|| wanted.to_string(), String::from)
+        };
+        let is_value = parameter.values.iter().any(|value| value.name == item);
+        let has_numbers = is_numeric || !is_value && parameter.values.iter().any(|value| number(&value.name).is_some());
+        match comparisons(item).or_else(|| Some(vec![("=", number(item)?)])).filter(|_| has_numbers) {
             Some(all) => all
                 .iter()
-                .map(|(relation, number)| format!("{name} {relation} {number}"))
+                .map(|&(relation, number)| format!("{name} {relation} {}", spelling(number)))
                 .collect::<Vec<_>>()
                 .join(" AND "),
             None => format!("{name} = \"{}\"", pict::escaped(item, "\"")),

@@ -4,14 +4,13 @@ mod cells;
 
 use super::grid::{self, Entry, Grid};
 use crate::source::quoted;
+use crate::spreadsheet::asides::{NOTES, is_total_label, is_unit};
 use crate::{Diagnostic, Source};
 
 const MAX_RULES: usize = 5_000;
 const CONDITIONS: [&str; 2] = ["conditions", "condition"];
 const ACTIONS: [&str; 2] = ["actions", "action"];
 const RULE_NAMES: [&str; 6] = ["", "rule", "rules", "id", "name", "case"];
-const TOTALS: [&str; 4] = ["total", "totals", "grandtotal", "sum"];
-const NOTES: [&str; 7] = ["note", "notes", "remark", "remarks", "comment", "comments", "description"];
 
 /// A condition or an action, with its cell in each rule.
 pub(super) struct Line {
@@ -121,6 +120,9 @@ impl Table {
                 if let Some(stray) = cells.iter().find(|cell| !cell.text.is_empty()) {
                     return Err(stray.fault("this cell's condition or action has no name"));
                 }
+            } else if cells.iter().all(|cell| cell.text.is_empty()) && name.text.split_whitespace().count() > 4 {
+                let help = "remove a note, or start it with `Note:`; otherwise write `-` for each rule";
+                return Err(name.fault("this could be a note, or a condition or action that no rule uses").help(help));
             } else {
                 let then = after(&name, "then").map(str::to_owned);
                 let lines =
@@ -142,12 +144,21 @@ impl Table {
             return Err(Diagnostic::new(0..0, "a decision table may have at most 5,000 rules"));
         }
         // A rule with no cell filled in is only a title or a note that spills over.
-        let is_used: Vec<bool> = (0..count).map(|rule| all().any(|line| !line.cells[rule].text.is_empty())).collect();
+        let mut is_used: Vec<bool> =
+            (0..count).map(|rule| all().any(|line| !line.cells[rule].text.is_empty())).collect();
+        // Nor is a first one that has only units, each before a line of numbers.
+        let gives_unit = |line: &Line| {
+            let has_digit = |cell: &Entry| cell.text.contains(|character: char| character.is_ascii_digit());
+            let are_numbers = line.cells[1..].iter().all(|cell| cell.is_blank() || has_digit(cell));
+            line.cells[0].is_blank() || is_unit(&line.cells[0].text) && are_numbers
+        };
+        if count > 1 && all().all(gives_unit) && all().any(|line| !line.cells[0].is_blank()) {
+            is_used[0] = false;
+        }
         if let Some(last) = is_used.iter().rposition(|&is_used| is_used) {
             let cells = || self.conditions.iter().map(|line| &line.cells[last]);
-            let is_named =
-                self.names.get(last).is_some_and(|name| TOTALS.contains(&&*name.to_lowercase().replace(' ', "")));
-            let is_labelled = self.conditions.len() > 1 && cells().any(|cell| is_among(cell, &TOTALS));
+            let is_named = self.names.get(last).is_some_and(|name| is_total_label(name));
+            let is_labelled = self.conditions.len() > 1 && cells().any(|cell| is_total_label(&cell.text));
             if cells().filter(|cell| !cell.text.is_empty()).count() == usize::from(is_labelled)
                 && (is_named || is_labelled)
             {

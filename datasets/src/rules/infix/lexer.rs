@@ -2,7 +2,7 @@
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::Parser;
+use super::{Dialect, Parser};
 use crate::Diagnostic;
 use crate::names::plain;
 
@@ -44,6 +44,27 @@ pub(crate) fn is_operator(word: &str) -> bool {
     OPERATORS.iter().any(|(spelling, ..)| spelling.eq_ignore_ascii_case(word))
 }
 
+/// If a text opens with a quote, single or double: what is inside, and the length with both quotes. The inner `None`
+/// says that it is never closed. In CTWedge a backslash escapes the next character.
+pub(crate) fn in_quotes(text: &str, dialect: Dialect) -> Option<Option<(&str, usize)>> {
+    let open = text.chars().next().filter(|&first| matches!(plain(first), '"' | '\''))?;
+    let inner = &text[open.len_utf8()..];
+    let mut is_escaped = false;
+    let close = inner.char_indices().find(|&(_, character)| {
+        let closes = !is_escaped && plain(character) == plain(open);
+        is_escaped = !is_escaped && character == '\\' && dialect == Dialect::CtWedge;
+        closes
+    });
+    Some(close.map(|(length, close)| (&inner[..length], open.len_utf8() + length + close.len_utf8())))
+}
+
+/// The text of a CTWedge string, without the backslashes that escape a quote or another backslash.
+pub(crate) fn unescaped(inner: &str) -> String {
+    let pieces: Vec<String> =
+        inner.split("\\\\").map(|piece| piece.replace("\\\"", "\"").replace("\\'", "'")).collect();
+    pieces.join("\\")
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Token<'a> {
     Operator(&'static str, usize),
@@ -52,15 +73,19 @@ pub(super) enum Token<'a> {
     End,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub(super) fn advance(&mut self) -> Result<(), Diagnostic> {
         let rest = self.text[self.span.end..self.end].trim_start();
         let Some(first) = rest.chars().next() else {
             (self.token, self.span) = (Token::End, self.span.end..self.span.end);
             return Ok(());
         };
-        let (start, word) =
-            (self.end - rest.len(), &rest[..rest.find(|character| !is_word_part(character)).unwrap_or(rest.len())]);
+        let start = self.end - rest.len();
+        let word_at = |text: &'a str| &text[..text.find(|character| !is_word_part(character)).unwrap_or(text.len())];
+        let word = word_at(rest);
+        // In CTWedge, `^step` is the name `step`, and not the keyword.
+        let escaped =
+            rest.strip_prefix('^').map(word_at).filter(|name| self.dialect == Dialect::CtWedge && !name.is_empty());
         let spelt = |&&(spelling, ..): &&(&str, &str, usize)| {
             if word.is_empty() { rest.starts_with(spelling) } else { word.eq_ignore_ascii_case(spelling) }
         };
@@ -68,11 +93,10 @@ impl Parser<'_> {
         let (token, length) = match OPERATORS.iter().find(spelt) {
             Some(&(spelling, operator, level)) => (Token::Operator(operator, level), spelling.len()),
             None if !word.is_empty() => (Token::Word(word), word.len()),
-            None if matches!(plain(first), '"' | '\'') => {
-                let inner = &rest[first.len_utf8()..];
-                let close = inner.char_indices().find(|&(_, character)| plain(character) == plain(first));
-                let (length, close) = close.ok_or_else(|| failure("there is no closing quote"))?;
-                (Token::Text(&inner[..length]), first.len_utf8() + length + close.len_utf8())
+            None if let Some(name) = escaped => (Token::Word(name), 1 + name.len()),
+            None if let Some(closed) = in_quotes(rest, self.dialect) => {
+                let (inner, length) = closed.ok_or_else(|| failure("there is no closing quote"))?;
+                (Token::Text(inner), length)
             }
             None => {
                 return Err(

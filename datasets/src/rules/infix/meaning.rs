@@ -4,11 +4,12 @@ use std::ops::Range;
 
 use tway_algorithms::{Cell, Condition};
 
-use super::Parser;
+use super::{Dialect, Parser};
 use crate::Diagnostic;
 use crate::names::number;
 use crate::rules::arithmetic::Quantity;
-use crate::rules::compare::{self, Complaint, Key};
+use crate::rules::compare::{self, Complaint, Literal};
+use crate::rules::logic::Test;
 use crate::source::quoted;
 
 /// An equivalence copies both its sides. All the copies in a file may have this many tests.
@@ -124,7 +125,7 @@ impl Parser<'_> {
     }
 
     /// The value of a column that an operand names, unless it more likely names another parameter.
-    fn value_of(&self, column: usize, operand: &Operand) -> Result<Option<usize>, Diagnostic> {
+    fn value_of(&self, column: usize, operand: &Operand, is_on_right: bool) -> Result<Option<usize>, Diagnostic> {
         let (Meaning::Word(word) | Meaning::Text(word)) = &operand.meaning else { return Ok(None) };
         let (own, parameters) = (&self.names.values(column).index, self.names.parameters);
         let is_comparable = |&other: &usize| {
@@ -137,7 +138,9 @@ impl Parser<'_> {
         };
         match (parameters[column].values[value].name == *word, parameters[other].name == *word) {
             (true, false) => Ok(Some(value)),
-            (is_value, true) if !is_value || self.quotes_values => Ok(None),
+            // CTWedge takes the right side of `=` for a value. ACTS would have that in quotes.
+            (true, true) if is_on_right && self.dialect == Dialect::CtWedge => Ok(Some(value)),
+            (_, true) => Ok(None),
             _ => {
                 let message = format!("{} is both a value and a parameter", quoted(word));
                 Err(Diagnostic::new(operand.span.clone(), message)
@@ -154,26 +157,40 @@ impl Parser<'_> {
         };
         let sides = [(self.column(&left), &right), (self.column(&right), &left)];
         let is_equality = matches!(relation, "=" | "<>");
-        for (column, other) in
-            sides.into_iter().filter(|_| is_equality).filter_map(|(column, other)| Some((column?, other)))
-        {
-            if let Some(value) = self.value_of(column, other)? {
+        for ((column, other), is_on_right) in sides.into_iter().zip([true, false]).filter(|_| is_equality) {
+            if let Some(column) = column
+                && let Some(value) = self.value_of(column, other, is_on_right)?
+            {
                 let test = Condition::is(Cell { column, value: value as u16 });
                 return Ok(if relation == "=" { test } else { !test });
             }
         }
         let is_numeric = |column: usize| names.values(column).numbers.is_some();
+        let is_unknown_value = |column: usize, text: &str| !is_numeric(column) || number(text).is_none();
+        // These languages know only true and false, so a word among numbers has no order.
+        let two_valued = |test: Result<Test, Complaint>| {
+            let test = test.map_err(|why| at(&span, why))?;
+            match test.unknown.first() {
+                Some(unknown) => Err(at(&span, compare::not_numeric(names, unknown.columns()[0]))),
+                None => Ok(test.holds),
+            }
+        };
+        let with_number = |column: usize, relation: &str, text: &str| {
+            two_valued(compare::with_literal(names, column, relation, Literal { text, number: number(text) }))
+        };
+        let numeral = |operand: &Operand| literal(operand).filter(|text| number(text).is_some());
         match sides {
             [(Some(a), _), (Some(b), _)] if is_equality || is_numeric(a) => {
-                compare::with_column(names, a, relation, b).map_err(|why| at(&span, why))
+                two_valued(compare::with_column(names, a, relation, b))
             }
             [(Some(column), other), _] | [_, (Some(column), other)]
-                if is_equality && !is_numeric(column) && literal(other).is_some() =>
+                if is_equality && literal(other).is_some_and(|text| is_unknown_value(column, &text)) =>
             {
                 Err(at(&other.span, names.unknown_value(column, &literal(other).unwrap_or_default())))
             }
-            [(Some(column), other), _] if let Some(number) = literal(other).and_then(|text| number(&text)) => {
-                compare::with_key(names, column, relation, Key::Number(number)).map_err(|why| at(&span, why))
+            [(Some(column), other), _] if let Some(text) = numeral(other) => with_number(column, relation, &text),
+            [_, (Some(column), other)] if let Some(text) = numeral(other) => {
+                with_number(column, compare::mirrored(relation), &text)
             }
             _ => {
                 let (left, right) = (self.quantity(left)?, self.quantity(right)?);

@@ -1,6 +1,7 @@
 //! The expressions of ACTS and CTWedge. One grammar has the operators of both, which agree on precedence.
 //!
-//! Every level groups to the left, implication too, and `!` binds most tightly. Division drops any fraction.
+//! Every level groups to the left, implication too, and `!` binds most tightly. Division drops any fraction in ACTS, and is
+//! exact in CTWedge.
 
 mod lexer;
 mod meaning;
@@ -8,7 +9,7 @@ mod meaning;
 use std::ops::Range;
 
 use lexer::Token;
-pub(crate) use lexer::{is_operator, is_word_part};
+pub(crate) use lexer::{in_quotes, is_operator, is_word_part, unescaped};
 use meaning::{Meaning, Operand, at};
 use tway_algorithms::{Condition, Rule};
 
@@ -18,12 +19,17 @@ use crate::Diagnostic;
 use crate::names::Names;
 use crate::source::quoted;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    Acts,
+    CtWedge,
+}
+
 pub(crate) struct Parser<'a> {
     text: &'a str,
     names: &'a Names<'a>,
     arithmetic: Arithmetic,
-    /// Whether the format puts values in quotes, as ACTS does.
-    quotes_values: bool,
+    dialect: Dialect,
     copied: usize,
     /// The current token, and where the expression ends.
     token: Token<'a>,
@@ -32,12 +38,12 @@ pub(crate) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, names: &'a Names<'a>, quotes_values: bool) -> Self {
+    pub fn new(text: &'a str, names: &'a Names<'a>, dialect: Dialect) -> Self {
         Self {
             text,
             names,
-            arithmetic: Arithmetic::new(true),
-            quotes_values,
+            arithmetic: Arithmetic::new(dialect == Dialect::Acts),
+            dialect,
             copied: 0,
             token: Token::End,
             span: 0..0,
@@ -114,6 +120,7 @@ impl<'a> Parser<'a> {
         self.advance()?;
         let meaning = match token {
             Token::Word(word) => Meaning::Word(word.into()),
+            Token::Text(text) if self.dialect == Dialect::CtWedge => Meaning::Text(unescaped(text)),
             Token::Text(text) => Meaning::Text(text.into()),
             Token::Operator("(", _) => {
                 let inner = self.expression(1, depth + 1)?;

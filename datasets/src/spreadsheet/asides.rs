@@ -1,0 +1,186 @@
+//! What people put in a table besides its content: notes, totals and units.
+//!
+//! A row that is surely one of these is passed over. One that could also be values is refused, with the way to say which.
+
+use std::ops::Range;
+
+use super::{Row, Table};
+use crate::Diagnostic;
+use crate::names::number;
+use crate::source::quoted;
+
+pub(crate) const NOTES: [&str; 7] = ["note", "notes", "remark", "remarks", "comment", "comments", "description"];
+const NOTE_LABELS: [&str; 7] = ["nb", "source", "todo", "legend", "key", "hinweis", "anmerkung"];
+const TOTALS: [&str; 8] = ["total", "totals", "grandtotal", "subtotal", "sum", "count", "summe", "gesamt"];
+const UNITS: &str = "% s sec secs seconds ms milliseconds min minutes h hours days weeks months years mm cm m km in inches ft px pt \
+                     g kg lb lbs b kb mb gb tb kib mib gib bytes bits hz khz mhz ghz v w a °c °f $ € £ usd eur gbp chf pcs percent";
+const TYPES: [&str; 11] =
+    ["int", "integer", "number", "float", "decimal", "string", "text", "enum", "bool", "boolean", "date"];
+
+/// In lower case, with only its letters and digits.
+pub(crate) fn word(text: &str) -> String {
+    text.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn words(text: &str) -> usize {
+    text.split_whitespace().count()
+}
+
+/// Such as `Note: only on macOS` or `* only on macOS`.
+pub(crate) fn is_note(cell: &str) -> bool {
+    let is_label = |label: &str| NOTES.iter().chain(&NOTE_LABELS).any(|known| *known == word(label));
+    let is_labelled = cell.split_once(": ").is_some_and(|(label, _)| is_label(label));
+    let is_marked = ["* ", "# ", "// "].iter().any(|mark| cell.starts_with(mark)) && cell.contains(char::is_alphabetic);
+    is_labelled || is_marked && words(cell) > 2
+}
+
+/// Such as `Total` or `Count: 3`.
+pub(crate) fn is_total_label(cell: &str) -> bool {
+    cell.len() < 40 && TOTALS.contains(&&*word(cell.split_once(':').map_or(cell, |(label, _)| label)))
+}
+
+fn unbracketed(cell: &str) -> Option<&str> {
+    cell.strip_circumfix(['(', '['], [')', ']']).filter(|inner| !inner.contains(','))
+}
+
+/// Such as `(seconds)`, `[ms]` or `in EUR`.
+pub(crate) fn is_unit(cell: &str) -> bool {
+    let unit = unbracketed(cell).unwrap_or(cell).to_lowercase();
+    UNITS.split_whitespace().any(|known| known == unit.strip_prefix("in ").unwrap_or(&unit))
+}
+
+fn is_type(cell: &str) -> bool {
+    TYPES.contains(&&*word(cell))
+}
+
+/// Whether a cell is a number, however its sheet shows it.
+fn is_numeral(cell: &str) -> bool {
+    let digits = cell.trim_matches(|character: char| "~%$€£ ".contains(character)).replace(',', "");
+    number(&digits).is_some_and(f64::is_finite)
+}
+
+/// Fails for a column that is about the table's rows, and would be covered like a parameter.
+pub(super) fn refuse_column_of_asides(name: &str, cells: &[&str], span: Range<usize>) -> Result<(), Diagnostic> {
+    let is_numbering = (name == "#" || ["no", "nr", "row", "index"].contains(&&*word(name)))
+        && (1..).zip(cells).all(|(place, cell)| cell.parse() == Ok(place));
+    let is_prose = !cells.is_empty() && 2 * cells.iter().filter(|cell| words(cell) >= 3).count() >= cells.len();
+    let (what, help) = match &*word(name) {
+        _ if is_numbering => ("the rows' numbers", "remove the column, or rename it if it is a parameter"),
+        heading if NOTES.contains(&heading) && is_prose => {
+            ("notes", "remove the column, or rename it if it is a parameter")
+        }
+        "constraint" | "constraints" | "rule" | "rules" if is_prose => {
+            ("rules", "a table has no rules; write the model in PICT's format or TOML, or rename the column")
+        }
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::new(span, format!("{} seems to hold {what}, and would be a parameter", quoted(name))).help(help))
+}
+
+impl Table<'_> {
+    fn pass_over(&mut self, row: &Row, what: &str) {
+        if self.passed_over.len() < 5 {
+            let line = self.source.line_of(crate::suite::locate(self.source, &row.record, None).start);
+            self.passed_over.push(format!("; line {line} is passed over as {what}"));
+        }
+    }
+
+    pub(super) fn drop_notes(&mut self) {
+        let is_aside = |row: &mut Row| {
+            let is_alone = row.filled().count() == 1 || row.follows_gap;
+            is_alone && row.filled().next().is_some_and(|(_, first)| is_note(first))
+        };
+        for note in self.rows.extract_if(.., is_aside).collect::<Vec<_>>() {
+            self.pass_over(&note, "a note");
+        }
+    }
+
+    /// Looks at the last rows, where totals and footers are.
+    pub(super) fn drop_totals(&mut self) -> Result<(), Diagnostic> {
+        // A table may have a count, a sum and a product, but each look goes over all of it.
+        for _ in 0..5 {
+            let [above @ .., last] = &self.rows[..] else { break };
+            if !self.is_total(above, last)? {
+                return self.refuse_footer(above, last);
+            }
+            let total = self.rows.pop().expect("there is a last row");
+            self.pass_over(&total, "a total");
+        }
+        Ok(())
+    }
+
+    /// A sentence on its own, set apart from the values above it.
+    fn refuse_footer(&self, above: &[Row], last: &Row) -> Result<(), Diagnostic> {
+        let Some((field, cell)) = crate::names::only(last.filled()) else { return Ok(()) };
+        let footer = above.iter().rev().take_while(|row| row.filled().count() == 1);
+        let body = match footer.clone().position(|row| row.follows_gap) {
+            _ if last.follows_gap || above.last().is_some_and(|row| row.cell(field).is_empty()) => above,
+            Some(place) => &above[..above.len() - 1 - place],
+            None => return Ok(()),
+        };
+        match Self::column(body, field).map(words).max() {
+            Some(longest) if words(cell) >= longest + 2 || cell.contains(": ") => {
+                let help = "remove a note, or start it with `Note:`; put a value directly below the others";
+                Err(self.fault(last, Some(field), "this could be a note or a value", help))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn is_total(&self, above: &[Row], last: &Row) -> Result<bool, Diagnostic> {
+        let is_labelled = last.filled().any(|(_, cell)| is_total_label(cell));
+        let figures: Vec<(usize, &str)> = last.filled().filter(|(_, cell)| !is_total_label(cell)).collect();
+        if above.is_empty() || !figures.iter().all(|(_, cell)| is_numeral(cell)) {
+            return Ok(false);
+        }
+        let adds_up = |&(field, cell): &(usize, &str)| {
+            let sum: f64 = Self::column(above, field).filter_map(number).sum();
+            let count = Self::column(above, field).count() as f64;
+            number(cell).is_some_and(|figure| figure == count || (figure - sum).abs() <= 1e-9 * sum.abs())
+        };
+        let all_add_up = !figures.is_empty() && figures.iter().all(adds_up);
+        let is_under_text = |&&(field, _): &&(usize, &str)| !Self::column(above, field).any(is_numeral);
+        let under_text = figures.iter().filter(is_under_text).count();
+        // Where every row follows an empty one, that says nothing.
+        let is_apart = last.follows_gap && !above[1..].iter().any(|row| row.follows_gap && row.filled().count() > 1);
+
+        // In a column of 0, 1 and 2, the last is the count of the others by chance. So no one sign is enough.
+        let signs = usize::from(is_labelled) + usize::from(all_add_up) + usize::from(is_apart) + under_text.min(2);
+        let is_sure = is_labelled && (is_apart || all_add_up) || all_add_up && signs >= 3;
+        let is_doubtful = signs >= 2 && (all_add_up || is_apart) || is_labelled && !figures.is_empty();
+        if is_doubtful && !is_sure {
+            let help = "remove a row of totals, or start it with `Total` after an empty row; list values higher up";
+            return Err(self.fault(last, None, "this row could be totals or values", help));
+        }
+        Ok(is_sure)
+    }
+
+    /// Looks at the first row, where units and types are.
+    pub(super) fn drop_units(&mut self) -> Result<(), Diagnostic> {
+        let [first, below @ ..] = &self.rows[..] else { return Ok(()) };
+        let own = || first.filled().filter(|&(field, cell)| cell != self.header.cell(field));
+        let heads_numbers = |field: usize| {
+            let mut column = Self::column(below, field).peekable();
+            column.peek().is_some() && column.all(is_numeral)
+        };
+        let is_unit_of_numbers = |(field, cell): (usize, &str)| is_unit(cell) && heads_numbers(field);
+        let is_type_of_others =
+            |(field, cell): (usize, &str)| is_type(cell) && !Self::column(below, field).any(is_type);
+        let has_hole = own().count() < below.first().map_or(0, |second| second.filled().count());
+        let is_odd =
+            |(field, cell): (usize, &str)| unbracketed(cell).is_some() || !is_numeral(cell) && heads_numbers(field);
+        let has_several = own().count() > 1 && !below.is_empty();
+
+        if own().next().is_some() && own().all(is_unit_of_numbers) || has_several && own().all(is_type_of_others) {
+            let units = self.rows.remove(0);
+            self.pass_over(&units, "units or types");
+        } else if own().any(is_unit_of_numbers)
+            || has_hole && own().any(is_odd)
+            || has_several && own().all(|(_, cell)| unbracketed(cell).is_some())
+        {
+            let help = "put a unit in its heading, as in `Timeout (s)`, and remove this row; list values lower down";
+            return Err(self.fault(first, None, "this row could be units or values", help));
+        }
+        Ok(())
+    }
+}
