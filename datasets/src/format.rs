@@ -1,5 +1,6 @@
 //! Telling a model's format by its content, because `.model` and `.txt` are each used for several.
 
+use crate::names::number;
 use crate::pict::{self, Syntax};
 use crate::{Diagnostic, Error, LoadedModel, Source, acts, casa, ctwedge, design, dimacs, foreign, shape, spreadsheet};
 
@@ -99,7 +100,11 @@ fn parse_pict(source: Source) -> Result<LoadedModel, Error> {
     let (source, written) = (&loaded.source, loaded.model.as_written());
     let first = pict::meaningful_lines(&source.text).next().expect("a model has a parameter");
     let is_only_lists = written.rules.is_empty() && written.sub_models.is_empty();
-    if is_only_lists && !first.contains(':') && !source.has_ending("pict") {
+    // In a table, no row is longer than the one above it, and the names are no numbers.
+    let widths: Vec<usize> = pict::meaningful_lines(&source.text).map(|line| line.split(',').count()).collect();
+    let has_names = !first.contains(':') && first.split(',').all(|name| number(name.trim()).is_none());
+    let could_be_table = has_names && widths.len() > 1 && widths.iter().rev().is_sorted();
+    if is_only_lists && could_be_table && !source.has_ending("pict") {
         let message = "this could head a table with a parameter a column, or be one parameter and its values";
         let help = "give a table the ending .csv; for a parameter a line, put a colon after each name";
         return Err(source.error(Diagnostic::new(source.span_of(first), message).help(help)));

@@ -81,6 +81,7 @@ const MORE_ROWS: &[&str] = &[
     "bug015.txt",
     "bug015.txt /o:3",
     "bug015.txt /r",
+    "modl021.txt",
     "seed015.txt /e:seed001.sed",
     "real038.txt",
     "real103.txt",

@@ -13,11 +13,10 @@ use crate::shape::Budget;
 use crate::{Diagnostic, Error, Repeat, Source};
 
 pub(super) fn parse(source: &Source, lines: &[&str], syntax: Syntax) -> Result<(Model, Vec<Repeat>), Error> {
-    let has_colons = lines.iter().any(|line| line.contains(':'));
     let mut reader = Reader {
         source,
         syntax,
-        has_colons,
+        previous: None,
         declarations: Declarations::default(),
         lines: HashMap::new(),
         columns: Vec::new(),
@@ -51,7 +50,7 @@ pub(crate) fn split_weight(text: &str) -> (&str, u32) {
 struct Reader<'a> {
     source: &'a Source,
     syntax: Syntax,
-    has_colons: bool,
+    previous: Option<&'a str>,
     declarations: Declarations,
     /// The first line, among the declarations, that has each folded name.
     lines: HashMap<String, usize>,
@@ -59,7 +58,7 @@ struct Reader<'a> {
     columns: Vec<Option<usize>>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
     fn at(&self, part: &str, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(self.source.span_of(part), message)
     }
@@ -72,10 +71,11 @@ impl Reader<'_> {
         Some((name.trim(), Some(strength).filter(|&strength| strength > 0), list))
     }
 
-    fn parameter(&mut self, line: &str) -> Result<(), Diagnostic> {
+    fn parameter(&mut self, line: &'a str) -> Result<(), Diagnostic> {
         let Syntax { separator, is_lenient, .. } = self.syntax;
         let position = self.columns.len();
         self.columns.push(None);
+        let previous = self.previous.replace(line);
         let Some((name, strength, list)) =
             self.split(line).filter(|(name, _, list)| is_lenient || !name.is_empty() && !list.trim().is_empty())
         else {
@@ -86,8 +86,7 @@ impl Reader<'_> {
             return Err(repeated(name, self.source.span_of(name)));
         }
         if !is_lenient && separator == ',' {
-            let (source, has_colon) = (self.source, line.contains(':'));
-            Line { source, name, list: list.trim(), has_colon, others_have_colons: self.has_colons }.check()?;
+            Line { source: self.source, name, list: list.trim(), whole: line, previous }.check()?;
         }
 
         let (mut values, mut spellings) = (Vec::new(), 0);

@@ -16,9 +16,9 @@ pub(super) struct Line<'a> {
     pub name: &'a str,
     /// Trimmed, with commas between the values.
     pub list: &'a str,
-    pub has_colon: bool,
-    /// Whether some line of the model has a colon after its name.
-    pub others_have_colons: bool,
+    pub whole: &'a str,
+    /// The parameter's line before this one.
+    pub previous: Option<&'a str>,
 }
 
 impl Line<'_> {
@@ -40,7 +40,12 @@ impl Line<'_> {
     }
 
     fn check_name(&self) -> Result<(), Diagnostic> {
-        if !self.has_colon && (self.others_have_colons || self.name.contains(['=', '：'])) {
+        // PICT lets a comma end the name. But a line that is laid out like the list above it most likely goes on with that.
+        let indent = |line: &str| line.len() - line.trim_start().len();
+        let goes_on = |previous: &str| {
+            previous.contains(':') && (indent(self.whole) > indent(previous) || self.whole.contains(", "))
+        };
+        if !self.whole.contains(':') && (self.previous.is_some_and(goes_on) || self.name.contains(['=', '：'])) {
             let help = "keep a parameter on one line, with a plain `:` after its name";
             return self.refuse(self.name, "this line has no colon, so this would be a parameter's name", help);
         }
@@ -115,8 +120,9 @@ impl Line<'_> {
         if !is_closed {
             return Ok(());
         }
-        let help = format!("list the values with no brackets around them; if one value holds a comma, {AS_TOML}");
-        self.refuse(opening, "a comma ends a value even inside brackets or quotes, so this would be one", help)
+        let kind = if opening.starts_with('"') { "quotes" } else { "brackets" };
+        let message = format!("{kind} in a list of values are part of the value, and a comma splits it even there");
+        self.refuse(opening, message, format!("remove them; if one value holds a comma, {AS_TOML}"))
     }
 
     /// Such as `0,5, 1,25` or `1,000, 2,500`, where a space follows only some of the commas.
