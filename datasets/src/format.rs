@@ -100,6 +100,14 @@ fn parse_pict(source: Source) -> Result<LoadedModel, Error> {
     let (source, written) = (&loaded.source, loaded.model.as_written());
     let first = pict::meaningful_lines(&source.text).next().expect("a model has a parameter");
     let is_only_lists = written.rules.is_empty() && written.sub_models.is_empty();
+    let has_no_choice =
+        written.parameters.len() > 1 && written.parameters.iter().all(|parameter| parameter.values.len() == 1);
+    let holds_list = |line: &&str| line.split_once(':').is_some_and(|(_, list)| list.trim().contains([' ', '|', '/']));
+    if let Some(line) = pict::meaningful_lines(&source.text).filter(|_| has_no_choice && is_only_lists).find(holds_list)
+    {
+        let message = "this reads as a single value, as does every other list";
+        return Err(source.error(Diagnostic::new(source.span_of(line), message).help("separate values with commas")));
+    }
     // In a table, no row is longer than the one above it, and the names are no numbers.
     let widths: Vec<usize> = pict::meaningful_lines(&source.text).map(|line| line.split(',').count()).collect();
     let has_names = !first.contains(':') && first.split(',').all(|name| number(name.trim()).is_none());

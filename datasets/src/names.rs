@@ -58,6 +58,16 @@ pub(crate) fn same_number(text: &str) -> Option<String> {
     is_number.then(|| format!("{sign}{whole}.{fraction}"))
 }
 
+/// Whether this could be one number with a decimal comma or grouped digits, such as `9,99 €` or `$1,000,000`.
+pub(crate) fn is_number_with_comma(text: &str) -> bool {
+    let digits = text.trim_matches(|character: char| !character.is_ascii_digit() && character != ',');
+    let whole = digits.split_once('.').map_or(digits, |(whole, _)| whole);
+    let groups: Vec<&str> = whole.split(',').collect();
+    let are_digits = groups.iter().all(|group| !group.is_empty() && group.bytes().all(|byte| byte.is_ascii_digit()));
+    let are_thousands = groups.len() > 1 && groups[1..].iter().all(|group| group.len() == 3);
+    are_digits && (are_thousands || groups.len() == 2 && whole == digits)
+}
+
 /// The same for a number that is an amount. One with leading zeros, such as 00501, is a code, and is only itself.
 pub fn same_amount(text: &str) -> Option<String> {
     let is_code = text.strip_prefix('0').is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_digit()));

@@ -31,6 +31,25 @@ const HEADINGS: [&[&str]; 4] = [
 const LABELS: [&str; 12] =
     ["id", "no", "nr", "number", "row", "name", "transition", "requirement", "ref", "reference", "owner", "author"];
 
+/// What people write as a next state, and as a state, without naming one.
+const NOT_TARGETS: [&str; 14] = [
+    "same",
+    "samestate",
+    "nochange",
+    "unchanged",
+    "stay",
+    "stays",
+    "self",
+    "ignore",
+    "ignored",
+    "impossible",
+    "illegal",
+    "notallowed",
+    "canthappen",
+    "none",
+];
+const NOT_SOURCES: [&str; 4] = ["any", "anystate", "all", "allstates"];
+
 /// Words that differ only in letter case are one name.
 #[derive(Default)]
 struct Numbering(Vec<String>, HashMap<String, usize>);
@@ -84,6 +103,31 @@ fn refuse_unread_columns(header: &[Entry], rows: &[Vec<Entry>], used: &[Option<u
     Ok(())
 }
 
+/// Fails for a cell that would become a state, though it more likely says something about other states.
+fn refuse_false_states(rows: &[Vec<Entry>], state: usize, next: usize) -> Result<(), Diagnostic> {
+    let words = |field: usize| rows.iter().map(|row| row[field].word()).collect::<HashSet<String>>();
+    let (sources, targets) = (words(state), words(next));
+    for row in rows {
+        let target = row[next].word();
+        if NOT_TARGETS.contains(&&*target) && !sources.contains(&target) {
+            let help = "name the state if it stays the same, or write `-` if the event is invalid; \
+                        if this is a state, give it a row of its own";
+            return Err(row[next].fault("this would be a state in which paths end").help(help));
+        }
+        let source = &row[state];
+        let is_state = |part: &str| sources.contains(&asides::word(part)) || targets.contains(&asides::word(part));
+        let parts = || source.text.split([',', ';', '/', '|']);
+        let is_list = parts().count() > 1 && parts().all(|part| !part.trim().is_empty() && is_state(part));
+        let is_general = source.text == "*" || NOT_SOURCES.contains(&&*source.word());
+        if (is_list || is_general) && (source.text == "*" || !targets.contains(&source.word())) {
+            return Err(source
+                .fault("this would be one state, which nothing enters")
+                .help("give each state a row of its own"));
+        }
+    }
+    Ok(())
+}
+
 /// The entry is the first row's state, and the exits are the states that nothing leaves, or else the entry.
 pub(super) fn parse(source: &Source) -> Result<Machine, Error> {
     read(source).map_err(|diagnostic| source.error(diagnostic))
@@ -104,6 +148,7 @@ fn read(source: &Source) -> Result<Machine, Diagnostic> {
     let (mut transitions, mut refused, mut current) = (Vec::new(), Vec::new(), None);
     let rows = &grid[header + 1..];
     refuse_unread_columns(&grid[header], rows, &[Some(state), Some(event), Some(next), action])?;
+    refuse_false_states(rows, state, next)?;
     let entered: HashSet<String> = rows.iter().map(|row| row[next].word()).collect();
     for row in rows.iter().filter(|row| fields(row).is_none()) {
         let is_count = |entry: &Entry| entry.is_blank() || entry.text.parse::<u32>().is_ok();

@@ -3,11 +3,26 @@
 use std::collections::HashMap;
 
 use super::parameters::split_weight;
+use crate::names::is_number_with_comma;
 use crate::source::quoted;
 use crate::{Diagnostic, Source};
 
 /// The commas of Chinese, Japanese, Korean and Arabic keyboards.
 const OTHER_COMMAS: [char; 5] = ['、', '，', '､', '﹐', '،'];
+const SIZED_TYPES: [&str; 12] = [
+    "char",
+    "varchar",
+    "varchar2",
+    "nchar",
+    "nvarchar",
+    "binary",
+    "varbinary",
+    "bit",
+    "decimal",
+    "numeric",
+    "int",
+    "float",
+];
 const AS_TOML: &str = "a TOML model can have any text as a value";
 
 /// A parameter's line, whose parts are slices of the source.
@@ -111,7 +126,8 @@ impl Line<'_> {
         };
         let has_odd_quote = |value: &str| value.matches('"').count() % 2 == 1;
         let has_word = |value: &&str| value.contains(char::is_alphanumeric);
-        let mut values = self.values().filter(has_word);
+        // A bracket at the end of a value, as in `Ctrl+[`, opens nothing.
+        let mut values = self.values().filter(has_word).filter(|value| !value.ends_with(['(', '[', '{']));
         let Some(opening) = values.find(|value| depth(value) > 0 || value.starts_with('"') && has_odd_quote(value))
         else {
             return Ok(());
@@ -127,11 +143,10 @@ impl Line<'_> {
 
     /// Such as `0,5, 1,25` or `1,000, 2,500`, where a space follows only some of the commas.
     fn check_decimal_commas(&self) -> Result<(), Diagnostic> {
-        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-        let is_pair =
-            |item: &&str| item.split_once(',').is_some_and(|(whole, rest)| is_digits(whole) && is_digits(rest));
-        let pairs: Vec<&str> = self.list.split(", ").map(str::trim).filter(is_pair).collect();
-        let is_padded = |pair: &&str| pair.split_once(",0").is_some_and(|(_, rest)| !rest.is_empty());
+        let pairs: Vec<&str> = self.list.split(", ").map(str::trim).filter(|item| is_number_with_comma(item)).collect();
+        let is_padded = |pair: &&str| {
+            pair.split_once(",0").is_some_and(|(_, rest)| rest.starts_with(|next: char| next.is_ascii_digit()))
+        };
         match pairs.first().filter(|_| pairs.len() > 1 || self.list.contains(", ") && pairs.iter().any(is_padded)) {
             Some(pair) => {
                 let help = "write one number as 1.5 or 1000, and two with a space after the comma";
@@ -152,14 +167,21 @@ impl Line<'_> {
                 return self.refuse(value, message, keep(if weight > 1 { value } else { earlier }));
             }
         }
+        // Weights are relative, so if all are large they are shares of 100 or 1,000. Ports and status codes are not.
+        let weights = || self.values().map(|value| u64::from(split_weight(value).1));
+        let are_codes = weights().count() > 1
+            && weights().all(|weight| weight > 20)
+            && ![100, 1000].contains(&weights().sum::<u64>());
         for value in self.values() {
             let (name, weight) = split_weight(value);
+            let is_size = SIZED_TYPES.iter().any(|known| known.eq_ignore_ascii_case(name))
+                && value[name.len()..].starts_with('(');
             let written = value[name.len()..].trim().trim_matches(['(', ')']).trim();
             // People weigh with small or round whole numbers. A year, a version or a code is part of a name.
             let is_usual = (weight <= 100 || weight.is_multiple_of(50)) && !(1900..2100).contains(&weight);
-            if !written.is_empty() && (!is_usual || written != weight.to_string()) {
+            if !written.is_empty() && (!is_usual || are_codes || is_size || written != weight.to_string()) {
                 let message = format!("this could be the weight of {}, or part of its name", quoted(name));
-                let help = format!("{}; as a weight, write a whole number up to 100, or a round one", keep(value));
+                let help = format!("{}; as weights, write small whole numbers, each after a space", keep(value));
                 return self.refuse(written, message, help);
             }
         }

@@ -3,6 +3,14 @@
 //! Each plausible *reading* gives every term a place. A comparison is made under all of them, and is refused unless they
 //! agree. So a doubt that changes nothing stops nobody.
 
+/// Words that people rank, each list from the least to the greatest.
+const SCALES: [&str; 4] = [
+    "none trivial lowest minor low medium normal major high highest critical urgent blocker",
+    "xs tiny s small m medium l large xl huge xxl",
+    "trace debug info notice warn warning error critical fatal",
+    "basic bronze silver gold platinum",
+];
+
 /// A term's place under one reading. Only places of one kind are ever compared.
 #[derive(Clone, Debug, PartialEq, PartialOrd)]
 pub(super) enum Place<'a> {
@@ -180,9 +188,47 @@ impl<'a> Terms<'a> {
             let backwards =
                 |term| Some(Place::Parts(parts(term).0.into_iter().rev().map(|part| ("", part.1)).collect()));
             // With nothing listed to go by, `01/2024` and `512 MB` against `2 GB` have no safe order.
-            readings.extend(self.as_listed().is_none().then(|| self.reading("by their last number", backwards)));
+            let has_years = self.numbered().all(|term| parts(term).0.last().is_some_and(|last| last.1 >= 1900));
+            if has_years || self.as_listed().is_none() {
+                readings.push(self.reading("by their last number", backwards));
+            }
+            readings.extend(self.as_fractions());
+            readings.extend(self.by_units());
         }
+        readings.extend(self.as_scale());
         readings
+    }
+
+    fn as_fractions(&self) -> Option<Reading<'a>> {
+        let fraction = |term| match parts(term) {
+            (parts, "") => match parts[..] {
+                [("", whole)] => Some(Place::Number(whole as f64)),
+                [("", above), ("/", below @ 1..1900)] => Some(Place::Number(above as f64 / below as f64)),
+                _ => None,
+            },
+            _ => None,
+        };
+        self.numbered().all(|term| fraction(term).is_some()).then(|| self.reading("as fractions", fraction))
+    }
+
+    /// Nothing says which of two units is the greater. This reading takes them against their listing, so that a
+    /// comparison across units is always in doubt.
+    fn by_units(&self) -> Option<Reading<'a>> {
+        let unit = |term| quantity(term).filter(|(before, ..)| before.is_empty()).map(|(.., after)| after.trim());
+        let units: Vec<&str> = self.numbered().map(unit).collect::<Option<_>>()?;
+        let place = |term| {
+            let own = unit(term)?;
+            Some(Place::Number(-(units.iter().take(100).position(|&other| other == own)? as f64)))
+        };
+        Some(self.reading("by their units", place))
+    }
+
+    fn as_scale(&self) -> Option<Reading<'a>> {
+        SCALES.iter().find_map(|scale| {
+            let rank = |term: &str| scale.split(' ').position(|word| word.eq_ignore_ascii_case(term));
+            let reading = self.reading("by what the words mean", |term| Some(Place::Number(rank(term)? as f64)));
+            reading.places.iter().all(Option::is_some).then_some(reading)
+        })
     }
 }
 
@@ -217,5 +263,14 @@ fn may_be_versions(sides: &[Vec<&str>; 2], is_named: bool) -> bool {
     // Such as 3.10, 3.11 and 3.12.
     let minors: Vec<u64> = sides[0].iter().filter_map(minor).filter_map(|minor| minor.parse().ok()).collect();
     let counts_on = minors.array_windows().any(|&[a, b]| a.min(b) >= 10 && a.abs_diff(b) == 1);
-    is_named || is_padded_oddly || counts_on || sides.iter().any(is_listed_as_versions)
+    // Beside 3.9, a decimal would be 3.25 rather than 3.12.
+    let is_uneven = |term: &&str| {
+        !term.starts_with('0') && minor(term).is_some_and(|minor| minor.len() > shortest && !minor.ends_with('5'))
+    };
+    // No version is 0.05, and few lists of versions hold only halves and quarters.
+    let has_hundredths = all().any(|term| term.starts_with("0.0") && term.len() > 3);
+    let are_quarters = all().filter_map(minor).all(|minor| ["0", "5", "25", "75"].contains(&minor));
+    let has_sign =
+        is_padded_oddly || counts_on || sides[0].iter().any(is_uneven) || sides.iter().any(is_listed_as_versions);
+    is_named || has_sign && !has_hundredths && !are_quarters
 }

@@ -11,6 +11,9 @@ use crate::source::quoted;
 
 pub(crate) const NOTES: [&str; 7] = ["note", "notes", "remark", "remarks", "comment", "comments", "description"];
 const NOTE_LABELS: [&str; 7] = ["nb", "source", "todo", "legend", "key", "hinweis", "anmerkung"];
+const DOCUMENT_LABELS: [&str; 10] =
+    ["project", "product", "title", "author", "owner", "tester", "date", "version", "release", "reviewer"];
+const ID_HEADINGS: [&str; 7] = ["id", "tc", "tcid", "testid", "testcase", "testcaseid", "caseid"];
 const TOTALS: [&str; 8] = ["total", "totals", "grandtotal", "subtotal", "sum", "count", "summe", "gesamt"];
 const UNITS: &str = "% s sec secs seconds ms milliseconds min minutes h hours days weeks months years mm cm m km in inches ft px pt \
                      g kg lb lbs b kb mb gb tb kib mib gib bytes bits hz khz mhz ghz v w a °c °f $ € £ usd eur gbp chf pcs percent";
@@ -39,6 +42,11 @@ pub(crate) fn is_total_label(cell: &str) -> bool {
     cell.len() < 40 && TOTALS.contains(&&*word(cell.split_once(':').map_or(cell, |(label, _)| label)))
 }
 
+/// Such as `Author`, above a table.
+pub(super) fn is_document_label(cell: &str) -> bool {
+    DOCUMENT_LABELS.contains(&&*word(cell))
+}
+
 fn unbracketed(cell: &str) -> Option<&str> {
     cell.strip_circumfix(['(', '['], [')', ']']).filter(|inner| !inner.contains(','))
 }
@@ -63,10 +71,18 @@ fn is_numeral(cell: &str) -> bool {
 pub(super) fn refuse_column_of_asides(name: &str, cells: &[&str], span: Range<usize>) -> Result<(), Diagnostic> {
     let is_numbering = (name == "#" || ["no", "nr", "row", "index"].contains(&&*word(name)))
         && (1..).zip(cells).all(|(place, cell)| cell.parse() == Ok(place));
+    // A plain `ID` of 1, 2 and 3 may well be an input.
+    let counts_tests = |(place, cell): (usize, &&str)| {
+        let digits = cell.trim_start_matches(|character: char| !character.is_ascii_digit());
+        digits.parse() == Ok(place) && (digits != *cell || word(name) != "id")
+    };
+    let is_numbering =
+        is_numbering || ID_HEADINGS.contains(&&*word(name)) && cells.len() > 1 && (1..).zip(cells).all(counts_tests);
     let is_prose = !cells.is_empty() && 2 * cells.iter().filter(|cell| words(cell) >= 3).count() >= cells.len();
     let (what, help) = match &*word(name) {
         _ if is_numbering => ("the rows' numbers", "remove the column, or rename it if it is a parameter"),
-        heading if NOTES.contains(&heading) && is_prose => {
+        // A form may well have a field named `Description` or `Comments`, so those are judged by their cells.
+        heading if ["notes", "remarks"].contains(&heading) || NOTES.contains(&heading) && is_prose => {
             ("notes", "remove the column, or rename it if it is a parameter")
         }
         "constraint" | "constraints" | "rule" | "rules" if is_prose => {
@@ -75,6 +91,25 @@ pub(super) fn refuse_column_of_asides(name: &str, cells: &[&str], span: Range<us
         _ => return Ok(()),
     };
     Err(Diagnostic::new(span, format!("{} seems to hold {what}, and would be a parameter", quoted(name))).help(help))
+}
+
+/// Fails for a column that ends in a dash, which may stand for an empty cell, or whose only cell holds a list.
+pub(super) fn refuse_doubtful_cells(name: &str, cells: &[&str], span: Range<usize>) -> Result<(), Diagnostic> {
+    let is_dash = |cell: &str| ["-", "–", "—", "--"].contains(&cell);
+    let is_word = |cell: &&str| cell.contains(char::is_alphanumeric);
+    let (doubt, help) = match cells {
+        [first, .., last]
+            if is_dash(last) && is_word(first) && cells.iter().all(|cell| is_dash(cell) || is_word(cell)) =>
+        {
+            ("ends in a dash, which could be a value or stand for none", "empty the cell, or list the dash first")
+        }
+        [only] if only.contains(", ") || only.contains(';') => (
+            "has one cell, which could be a value or a list of them",
+            "give each value a cell of its own, or remove the column",
+        ),
+        _ => return Ok(()),
+    };
+    Err(Diagnostic::new(span, format!("{} {doubt}", quoted(name))).help(help))
 }
 
 impl Table<'_> {

@@ -111,11 +111,12 @@ fn read(source: &Source) -> Result<(Model, String), Diagnostic> {
     if by_row.is_none() {
         table.drop_totals()?;
         table.refuse_parameters_by_row()?;
+        table.refuse_second_table()?;
         table.drop_units()?;
     }
     let passed_over = table.passed_over.join("");
     let (listings, line) = match by_row {
-        Some(fields) => (table.by_row(&fields), "row"),
+        Some(fields) => (table.by_row(&fields)?, "row"),
         None => (table.by_column()?, "column"),
     };
     let mut declarations = Declarations::default();
@@ -158,7 +159,15 @@ impl<'a> Table<'a> {
         }
         // Above the header there may be titles, each of one cell or opening with a label such as `Owner:`.
         let is_header = |row: &Row| row.filled().count() > 1 && row.filled().all(|(_, cell)| !cell.ends_with(':'));
-        let titles = rows.iter().take(SAMPLE).position(is_header).unwrap_or(0);
+        let mut titles = rows.iter().take(SAMPLE).position(is_header).unwrap_or(0);
+        // Labels without colons are told from a table by their words, and by the empty row that ends them.
+        let is_label = |row: &&Row| {
+            row.filled().count() == 2 && row.filled().next().is_some_and(|(_, cell)| asides::is_document_label(cell))
+        };
+        let labels = rows[titles..].iter().take_while(is_label).count();
+        if rows.get(titles + labels).is_some_and(|row| row.follows_gap && is_header(row)) && labels > 1 {
+            titles += labels;
+        }
         let mut rows = rows.into_iter().skip(titles);
         let header = rows.next().unwrap_or(Row { record: StringRecord::new(), follows_gap: false });
         Budget::default().spend(1, header.filled().count()).map_err(|message| Diagnostic::new(0..0, message))?;
@@ -201,6 +210,11 @@ impl<'a> Table<'a> {
         for (field, name) in self.header.filled() {
             let span = locate(self.source, &self.header.record, Some(field).filter(|_| is_short));
             asides::refuse_column_of_asides(name, &columns[field], span.clone())?;
+            asides::refuse_doubtful_cells(name, &columns[field], span.clone())?;
+            if field > 0 && name == self.header.cell(field - 1) {
+                let help = "remove a row of headings that groups the parameters; otherwise rename one of them";
+                return Err(Diagnostic::new(span, format!("there is already a parameter {}", quoted(name))).help(help));
+            }
             listings.push((name, span, std::mem::take(&mut columns[field])));
         }
         Ok(listings)

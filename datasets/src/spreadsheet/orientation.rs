@@ -3,13 +3,16 @@
 use super::asides::{NOTES, word};
 use super::{Listing, Row, Table};
 use crate::Diagnostic;
-use crate::names::number;
+use crate::names::{is_number_with_comma, number};
 use crate::source::quoted;
 use crate::suite::locate;
 
 const NAME_HEADINGS: [&str; 8] =
     ["parameter", "parameters", "param", "factor", "factors", "variable", "variables", "setting"];
 const VALUE_HEADINGS: [&str; 8] = ["value", "values", "level", "levels", "option", "options", "choice", "choices"];
+/// Words that name a parameter far more often than a value.
+const USUAL_NAMES: &str = "os browser platform device lang language locale db database cache currency country region role \
+                           version resolution network protocol compiler arch architecture";
 const SWITCH_WORDS: [&str; 6] = ["on", "off", "yes", "no", "true", "false"];
 
 /// Where a row has its parameter's name, and what it has besides values.
@@ -25,13 +28,17 @@ fn heads_values(heading: &str) -> bool {
     stem.is_empty() || VALUE_HEADINGS.contains(&stem)
 }
 
+fn is_usual_name(cell: &str) -> bool {
+    USUAL_NAMES.split(' ').any(|name| name.eq_ignore_ascii_case(cell))
+}
+
 impl Table<'_> {
     /// `None` unless the headings say that each row is a parameter.
     pub(super) fn value_fields_by_row(&self) -> Result<Option<Fields>, Diagnostic> {
-        let mut headings = self.header.filled();
-        let Some((name, _)) = headings.next().filter(|(_, first)| NAME_HEADINGS.contains(&&*word(first))) else {
+        let Some((name, _)) = self.header.filled().find(|(_, heading)| NAME_HEADINGS.contains(&&*word(heading))) else {
             return Ok(None);
         };
+        let headings = self.header.filled().filter(|&(field, _)| field != name);
         if !headings.clone().any(|(_, heading)| heads_values(heading)) {
             return Ok(None);
         }
@@ -39,7 +46,8 @@ impl Table<'_> {
         for (field, heading) in headings.filter(|(_, heading)| !heads_values(heading)) {
             if !NOTES.contains(&&*word(heading)) {
                 let message = format!("with a parameter a row, {} would be passed over", quoted(heading));
-                let help = "head it `Values` if it has values, or `Notes` if it does not matter to the tests";
+                let help = "head it `Values` if it has values, or `Notes` if it does not matter to the tests; \
+                            for a parameter a column, rename the column that seems to hold their names";
                 return Err(self.fault(&self.header, Some(field), message, help));
             }
             notes.push(field);
@@ -51,23 +59,43 @@ impl Table<'_> {
     }
 
     /// A row with no name, or with the last one again, goes on with that parameter.
-    pub(super) fn by_row(&self, fields: &Fields) -> Vec<Listing<'_>> {
+    pub(super) fn by_row(&self, fields: &Fields) -> Result<Vec<Listing<'_>>, Diagnostic> {
         let mut listings: Vec<Listing> = Vec::new();
         for row in &self.rows {
             let name = row.cell(fields.name);
             if !name.is_empty() && listings.last().is_none_or(|last| last.0 != name) {
                 listings.push((name, locate(self.source, &row.record, Some(fields.name)), Vec::new()));
             }
-            let values = row.filled().filter(|(field, _)| *field > fields.name && !fields.notes.contains(field));
+            let values = row.filled().filter(|(field, _)| *field != fields.name && !fields.notes.contains(field));
             listings.last_mut().expect("the first row has a name").2.extend(values.map(|(_, cell)| cell));
         }
         // A parameter's only cell is a list of its values.
-        for (_, _, cells) in &mut listings {
-            if let [list] = cells[..] {
-                *cells = list.split([',', ';', '\n']).map(str::trim).filter(|value| !value.is_empty()).collect();
+        for (_, span, cells) in &mut listings {
+            let [list] = cells[..] else { continue };
+            if is_number_with_comma(list) {
+                let help = "write one number as 1.5 or 1000, and several with a space after each comma";
+                return Err(Diagnostic::new(span.clone(), format!("{} could be one number or several", quoted(list)))
+                    .help(help));
+            }
+            let items = list.split([';', '\n']).flat_map(|part| part.split(", ")).map(str::trim);
+            let values =
+                items.flat_map(|item| item.splitn(if is_number_with_comma(item) { 1 } else { usize::MAX }, ','));
+            *cells = values.map(str::trim).filter(|value| !value.is_empty()).collect();
+        }
+        Ok(listings)
+    }
+
+    /// An empty row alone parts nothing, since people leave those anywhere.
+    pub(super) fn refuse_second_table(&self) -> Result<(), Diagnostic> {
+        for [above, row, _] in self.rows.array_windows().filter(|[_, row, _]| row.follows_gap) {
+            let refills_column = row.filled().any(|(field, _)| above.cell(field).is_empty());
+            let has_names = row.filled().any(|(field, cell)| is_usual_name(cell) && cell != self.header.cell(field));
+            if row.filled().count() > 1 && (refills_column || has_names) {
+                let help = "put all the parameters side by side; if these are values, remove the empty row above them";
+                return Err(self.fault(row, None, "this could be values, or head a second table", help));
             }
         }
-        listings
+        Ok(())
     }
 
     pub(super) fn refuse_parameters_by_row(&self) -> Result<(), Diagnostic> {
@@ -96,6 +124,11 @@ impl Table<'_> {
             && all().all(|row| is_numeric(row) || has_no_number(row))
         {
             "its numbers run along a row, and not down a column"
+        } else if is_usual_name(self.header.cell(first))
+            && !values(&self.header).any(is_usual_name)
+            && 2 * self.rows.iter().filter(|row| is_usual_name(row.cell(first))).count() >= self.rows.len()
+        {
+            "its first column looks like names"
         } else if all().all(|row| is_capitalised(row.cell(first)) && !values(row).any(is_capitalised)) {
             "only its first column has capitals"
         } else {

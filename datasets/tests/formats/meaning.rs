@@ -43,6 +43,8 @@ fn values_are_in_the_order_that_a_person_means() {
         ("9, 10, 100, auto", r#"NOT [A] > "9""#, "9, auto"),
         ("9, 10, 100, auto", "10 = [A]", "10"),
         ("0.5, 0.25, 0.125", "[A] < 0.3", "0.25, 0.125"),
+        ("0.05, 0.10, 0.25, 0.5", "[A] < 0.25", "0.05, 0.10"),
+        ("1.0, 1.5, 1.25, 2.0", "[A] > 1.25", "1.5, 2.0"),
         ("1.25, 1.5, 2", "[A] > 1.3", "1.5, 2"),
         ("3.10, 3.50, 3.95", "[A] >= 3.9", "3.95"),
         ("3.9, 3.10, 4.0", "[A] < 4", "3.9, 3.10"),
@@ -82,6 +84,16 @@ fn an_order_in_doubt_is_refused_until_it_is_declared() {
             expected
         );
     }
+    let sorted_as_text = [
+        ("3.12, 3.9", "3.12", "as versions"),
+        ("1GB, 2GB, 512MB", "\"2GB\"", "by their units"),
+        ("01/2025, 06/2025, 12/2024", "\"01/2025\"", "by their last number"),
+        ("1/2, 1/4, 1/8", "\"1/4\"", "as fractions"),
+        ("Critical, High, Low", "\"High\"", "what the words mean"),
+    ];
+    for (values, least, reading) in sorted_as_text {
+        assert_says(load(&format!("A: {values}\n[A] >= {least};")), &[reading]);
+    }
     assert_says(load("A: 3.10, 3.11, 3.12\n[A] >= 3.9;"), &["as versions"]);
     assert_says(load("A: 3.8, 3.9\n[A] < 3.10;"), &["as versions"]);
     assert_says(load("[Parameter]\nA (enum): 3.9, 3.10\n[Constraint]\nA > 3.9"), &["as versions"]);
@@ -97,6 +109,12 @@ fn a_list_that_pict_would_misread_is_refused() {
         ("A: Office (2019), Pages", "or part of its name"),
         ("A: OK (200), Not found (404)", "or part of its name"),
         ("A: Python (3.10), Go", "or part of its name"),
+        ("A: OK (200), Error (500)", "or part of its name"),
+        ("A: CHAR(1), VARCHAR(50), INT", "or part of its name"),
+        ("A: $1,000, $2,500", "one number or two"),
+        ("A: 9,99 €, 19,99 €", "one number or two"),
+        ("A: 5, 1,000,000 rows", "one number or two"),
+        ("A: a | b\nB: c d", "a single value"),
         ("A: a, b // why", "a line of its own"),
         ("A: a, b #desktop", "a line of its own"),
         ("A: a, b;", "only rules end in a semicolon"),
@@ -119,9 +137,16 @@ fn a_list_that_pict_would_misread_is_refused() {
         assert_says(load(text), &[cause]);
     }
     assert_says(parse_model(Source::new("ci.yaml", "name: CI\non: push")), &["YAML"]);
-    for list in ["C#, issue #12, #, #fff, color #fff", "(, ), [, ], f(x), (a)", "1,2, 3, 4", "/, //, http://a"] {
+    for list in [
+        "C#, issue #12, #, #fff, color #fff",
+        "(, ), [, ], f(x), (a)",
+        "1,2, 3, 4",
+        "/, //, http://a",
+        "Ctrl+[, Ctrl+]",
+    ] {
         assert_eq!(alive(&format!("A: {list}")), list.replace("1,2", "1, 2"));
     }
+    assert_eq!(alive("A: a (70), b (30)"), "a, b");
     assert_eq!(alive("A: Office (2019) (1), a (50), b (1000)"), "Office (2019), a, b");
 }
 

@@ -59,6 +59,8 @@ fn totals_units_and_notes_are_passed_over_or_refused() {
         assert_eq!(table(values).unwrap().model.parameters[0].values.len(), 3, "{values}");
     }
     assert_says(table("#,OS\n1,linux\n2,mac"), &["the rows' numbers"]);
+    assert_says(table("OS,Remarks\nlinux,checked\nmac,checked"), &["seems to hold notes"]);
+    assert_eq!(listed(table("OS,Comments\nlinux,on\nmac,off")), "OS: linux, mac\nComments: on, off\n");
     assert_says(table("OS,Constraints\nlinux,only with a shell\nmac,"), &["a table has no rules"]);
 }
 
@@ -69,6 +71,7 @@ fn a_parameter_a_row_is_read_under_its_headings_and_refused_without() {
         "Parameter,Values\nOS,linux,mac\nBits,16,32,64",
         "Factor,Level 1,Level 2,Level 3,Notes\nOS,linux,mac,,no BSD\nBits,16,32,64,",
         "Parameter,Values\nOS,\"linux, mac\"\nBits,16;32;64",
+        "Value 1,Value 2,Value 3,Parameter\nlinux,mac,,OS\n16,32,64,Bits",
         "Parameter,Value\nOS,linux\nOS,mac\nBits,16\n,32\n,64",
     ];
     headed.iter().for_each(|text| assert_eq!(listed(table(text)), expected, "{text}"));
@@ -76,6 +79,24 @@ fn a_parameter_a_row_is_read_under_its_headings_and_refused_without() {
     for text in ["os,linux,mac,bsd\nui,gtk,qt\nfs,a,b,c", "bits,32,64\nos,linux,mac", "OS,linux,mac\nShell,bash,zsh"] {
         assert_says(table(text), &["a parameter a row"]);
     }
+}
+
+#[test]
+fn a_layout_that_would_give_other_values_is_refused() {
+    let cases = [
+        ("OS,Win,Mac\nBrowser,Chrome,Firefox\nLang,en,de", "a parameter a row"),
+        ("OS,Browser\nWin,Edge\nMac,Safari\n\nDB,Cache\npg,on", "a second table"),
+        ("OS,Browser\nWin,Edge\nMac,Safari\nLinux,-", "ends in a dash"),
+        ("TC,OS\nTC01,Win\nTC02,Mac", "the rows' numbers"),
+        ("OS,Browser\n\"Win, Mac\",\"Edge, Safari\"", "a list of them"),
+        ("Parameter,Values\nLimit,\"1,000\"\nOS,Win,Mac", "one number or several"),
+    ];
+    for (text, cause) in cases {
+        assert_says(table(text), &[cause]);
+    }
+    assert_eq!(listed(table("Project,Shop\nAuthor,QA\n\nOS,Sign\nWin,+\nMac,-")), "OS: Win, Mac\nSign: +, -\n");
+    let prices = table("Parameter,Values\nPrice,\"1,000, 2,500\"").unwrap();
+    assert_eq!(Vec::from_iter(prices.model.parameters[0].values.iter().map(|value| &*value.name)), ["1,000", "2,500"]);
 }
 
 #[test]
@@ -145,6 +166,10 @@ fn a_machine_passes_over_only_what_cannot_matter() {
     assert_says(machine("State,Event,Next,Precondition\nOff,press,On,has power"), &["cannot have a guard"]);
     assert_says(machine("State,Event,Next,Probability\nOff,press,On,0.5"), &["`Probability` would be passed over"]);
     assert_says(machine("State,Event,Next\nA,q,B\nB,Q,A"), &["only in letter case"]);
+    assert_says(machine("State,Event,Next\nA,go,B\nB,tick,(no change)"), &["a state in which paths end"]);
+    for states in ["Any", "\"A, B\""] {
+        assert_says(machine(&format!("State,Event,Next\nA,go,B\n{states},reset,A")), &["which nothing enters"]);
+    }
     let guarded = "[parameters]\nN = [1, 9]\n[machine]\nevents = { 'pay [N < 5]' = ['N'] }\ntable = \'\'\'\nState,Event,Next\nA,pay [N < 5],B\n\'\'\'";
     assert_says(machine(guarded), &["would ignore the guard"]);
 }
@@ -156,5 +181,8 @@ fn a_decision_table_keeps_letter_case_and_drops_units_and_notes() {
         Vec::from_iter(loaded.model.cases.iter().map(|case| case.results[0].as_deref())),
         [Some("abc"), Some("ABC")]
     );
+    assert_eq!(table("Rule,IF Total,THEN Fee\n,,-\nR1,<50,5\nR2,>=50,0").unwrap().model.cases.len(), 2);
+    let norway = table("IF Country,THEN Tax\nNO,25\nelse,0").unwrap();
+    assert_eq!(norway.model.parameters[0].values[1].name, "(other)");
     assert_says(table("IF Flag,THEN Out\n-j,bzip2\n-J,xz"), &["differ only in letter case"]);
 }

@@ -13,18 +13,36 @@ pub(super) fn uncaught_error(code: i32, output: &str) -> Option<String> {
     described.or_else(|| shell(code))
 }
 
+/// The part of such a line that names the error's type. Its message may mention other types.
+pub(super) fn error_type(description: &str) -> &str {
+    if is_ruby(description) {
+        return description.rsplit_once('(').map_or(description, |(_, name)| name);
+    }
+    let openings = ["Unhandled Exception: ", "Uncaught "];
+    let after_opening = openings.iter().find_map(|opening| description.split_once(opening));
+    let is_opening = |(before, _): &(&str, &str)| before.is_empty() || before.trim_end().ends_with("Fatal error:");
+    let rest = after_opening.filter(is_opening).map_or(description, |(_, rest)| rest);
+    rest.split_once(':').map_or(rest, |(name, _)| name)
+}
+
+fn is_ruby(line: &str) -> bool {
+    line.contains(":in ") && line.ends_with("Error)")
+}
+
 /// A traceback with any other exit code than 1 was printed by a program that caught the error.
 fn python(code: i32, lines: &[&str]) -> Option<String> {
     let is_frame =
         |line: &&str| line.trim_start_matches([' ', '|']).starts_with("File \"") && line.contains("\", line ");
     let last_frame = lines.iter().rposition(is_frame).filter(|_| code == 1)?;
-    let error = lines[last_frame..].iter().find(|line| !line.starts_with(' ')).or(lines.last())?;
+    let plain = lines[last_frame..].iter().copied().find(|line| !line.starts_with(' '));
+    // A group of errors is drawn in a box, whose outermost bar is two spaces in.
+    let group = || lines.iter().filter_map(|line| line.strip_prefix("  | ")).rfind(|line| !line.starts_with(' '));
+    let error = plain.or_else(group).or(lines.last().copied())?;
     Some(error.to_string())
 }
 
 fn java_and_others(lines: &[&str]) -> Option<String> {
     let openings = ["Exception in thread \"", "Unhandled exception. ", "Unhandled Exception: "];
-    let is_ruby = |line: &str| line.contains(":in ") && line.ends_with("Error)");
     let is_report = |line: &&&str| {
         openings.iter().any(|opening| line.starts_with(opening))
             || line.contains("Fatal error: Uncaught ")
@@ -72,7 +90,21 @@ fn shell(code: i32) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::uncaught_error;
+    use super::{error_type, uncaught_error};
+
+    #[test]
+    fn an_errors_type_is_told_from_its_message() {
+        let lines = [
+            "KeyError: 'ValueError' object",
+            "Exception in thread \"main\" a.KeyError: ValueError",
+            "Unhandled Exception: A.KeyError: ValueError",
+            "PHP Fatal error:  Uncaught KeyError: ValueError in p.php:1",
+            "p.rb:1:in 'f': ValueError (KeyError)",
+        ];
+        for name in lines.map(error_type) {
+            assert!(name.contains("KeyError") && !name.contains("ValueError"), "{name}");
+        }
+    }
 
     #[test]
     fn each_runtimes_report_is_a_crash() {
@@ -102,6 +134,11 @@ mod tests {
                 1,
                 "p.js:1\nnull.x\n     ^\n\nTypeError: Cannot read\n    at Object.<anonymous> (p.js:1:6)\n\nNode.js v26.1.0\n",
                 "TypeError",
+            ),
+            (
+                1,
+                "  + Exception Group Traceback (most recent call last):\n  |   File \"p.py\", line 1, in f\n  | ExceptionGroup: two\n  +-+-- 1 --\n    | KeyError: 1\n    +----\n",
+                "ExceptionGroup",
             ),
             (139, "", "SIGSEGV"),
         ];

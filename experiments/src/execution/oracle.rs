@@ -3,6 +3,7 @@
 use tway_datasets::same_amount;
 
 use super::Outcome;
+use super::crash::error_type;
 use crate::process::Ending;
 use crate::words::excerpt;
 
@@ -82,11 +83,12 @@ impl Expectation<'_> {
 
     /// Whether some result asks for any uncaught error, or for this one by its name, such as `ValueError`.
     fn allows(&self, error: &str) -> bool {
-        let words = || error.split(|character: char| !character.is_alphanumeric() && character != '_');
+        let words = || error_type(error).split(|character: char| !character.is_alphanumeric() && character != '_');
         let names_it = |result: &str| {
             let name = result.rsplit('.').next().unwrap_or(result);
-            let is_name =
-                ["Error", "Exception"].iter().any(|ending| name.len() > ending.len() && name.ends_with(ending));
+            let is_name = ["Error", "Exception", "Group"]
+                .iter()
+                .any(|ending| name.len() > ending.len() && name.ends_with(ending));
             is_name && words().any(|word| word == name)
         };
         self.results.iter().any(|result| is_among(&CRASHING, result) || names_it(result))
@@ -163,7 +165,7 @@ mod tests {
         for (result, outcome) in [("crash", Pass), ("ValueError", Pass), ("KeyError", Fail), ("Error", Fail)] {
             let expectation = Expectation { results: vec![result], known: &[], is_negative: true, are_stated: true };
             let behaviour =
-                Behaviour { ending: Ending::Exited(1), answer: "", uncaught: Some("ValueError: too small") };
+                Behaviour { ending: Ending::Exited(1), answer: "", uncaught: Some("ValueError: no KeyError") };
             assert_eq!(expectation.judge(behaviour).0, outcome, "{result}");
         }
     }

@@ -126,7 +126,13 @@ impl Table {
             let tests: Vec<_> = all.iter().filter_map(|item| comparisons(item)).collect();
             return Ok(vec![range(&all, &tests).map_err(|message| line.name.fault(message))?]);
         }
-        let names: Vec<&str> = if all.iter().all(|item| truth(item).is_some()) {
+        // On their own, `NO` may be Norway and `F` a sex or a grade.
+        let is_code = |code: &str| !all.is_empty() && all.iter().all(|item| *item == code);
+        let cells = || self.conditions.iter().flat_map(|line| &line.cells);
+        let lacks = |partner: &str| !cells().any(|cell| cell.text.eq_ignore_ascii_case(partner));
+        let names: Vec<&str> = if is_code("NO") && lacks("yes") || is_code("F") && lacks("T") {
+            vec![all[0], OTHER]
+        } else if all.iter().all(|item| truth(item).is_some()) {
             let is_written = |pair: &&[&str; 2]| {
                 pair.iter().any(|word| all.first().is_some_and(|first| word.eq_ignore_ascii_case(first)))
             };

@@ -152,7 +152,9 @@ impl Table {
             let are_numbers = line.cells[1..].iter().all(|cell| cell.is_blank() || has_digit(cell));
             line.cells[0].is_blank() || is_unit(&line.cells[0].text) && are_numbers
         };
-        if count > 1 && all().all(gives_unit) && all().any(|line| !line.cells[0].is_blank()) {
+        // A dash stands for no unit there. Dashes alone are a rule, unless it lacks the name that the next one has.
+        let lacks_name = matches!(&self.names[..], [first, second, ..] if first.is_empty() && !second.is_empty());
+        if count > 1 && all().all(gives_unit) && (lacks_name || all().any(|line| !line.cells[0].is_blank())) {
             is_used[0] = false;
         }
         if let Some(last) = is_used.iter().rposition(|&is_used| is_used) {
