@@ -40,7 +40,7 @@ pub(super) fn of(source: &Source, most_rows: usize) -> Grid {
         // Finding each cell takes time in proportion to its row, so those of a long one all point at the row.
         let entry = |(field, text): (usize, &str)| Entry {
             text: text.replace(['\u{a0}', '\u{202f}'], " ").trim().into(),
-            span: locate(source, &record, Some(field).filter(|_| record.len() <= 200)),
+            span: locate(source, &record, (record.len() <= 200).then_some(field)),
         };
         record.iter().enumerate().map(entry).collect::<Vec<_>>()
     };

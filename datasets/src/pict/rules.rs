@@ -169,7 +169,7 @@ impl<'a> Parser<'a> {
         (self.depth, self.parenthesised) = (0, None);
         let known = |parser: &mut Self| {
             parser.is_skipped = false;
-            parser.condition().map(|condition| Some(condition).filter(|_| !parser.is_skipped))
+            parser.condition().map(|condition| (!parser.is_skipped).then_some(condition))
         };
         let (premise, mut parts) = if self.eat("IF") {
             let test = known(self)?;

@@ -54,8 +54,9 @@ pub(crate) fn separator(source: &Source) -> u8 {
             .for_each(|record| *rows.entry(record.len()).or_insert(0) += 1);
         Reverse(rows.into_iter().map(|(cells, rows)| (rows, cells)).max())
     };
-    [b'\t', b';', b',', b'|']
-        .into_iter()
+    b"\t;,|"
+        .iter()
+        .copied()
         .filter(|&separator| separator != b'|' || !source.text.contains(['\t', ';', ',']))
         .min_by_key(evenness)
         .unwrap_or(b',')
@@ -208,7 +209,7 @@ impl<'a> Table<'a> {
         let is_short = columns.len() <= SAMPLE;
         let mut listings = Vec::new();
         for (field, name) in self.header.filled() {
-            let span = locate(self.source, &self.header.record, Some(field).filter(|_| is_short));
+            let span = locate(self.source, &self.header.record, is_short.then_some(field));
             asides::refuse_column_of_asides(name, &columns[field], span.clone())?;
             asides::refuse_doubtful_cells(name, &columns[field], span.clone())?;
             if field > 0 && name == self.header.cell(field - 1) {

@@ -169,6 +169,6 @@ mod tests {
             critical_difference: 1.1,
         };
         assert_eq!(ranks(0.01).groups(0.05), (vec![1, 3, 0, 2, 4], vec![0..=2, 2..=3]));
-        assert_eq!(ranks(0.2).groups(0.05).1, [0..=4]);
+        assert_eq!(ranks(0.2).groups(0.05).1, std::slice::from_ref(&(0..=4)));
     }
 }

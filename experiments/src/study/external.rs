@@ -99,7 +99,7 @@ pub struct External {
 
 impl WireExternal {
     pub fn validate(&self) -> Result<External, Diagnostic> {
-        let named = self.preset.as_ref().or(Some(&self.name).filter(|_| self.command.is_none()));
+        let named = self.preset.as_ref().or(self.command.is_none().then_some(&self.name));
         let find = |name: &Spanned<String>| {
             let help = tway_datasets::nearest(name.get_ref(), PRESETS.iter().map(|preset| preset.name));
             let unknown = Diagnostic::new(name.span(), "there is no such preset")

@@ -68,11 +68,12 @@ impl<'a> Shard<'a> {
             allowed.extend(layout.ids_at(position).map(|id| earlier & !exclusions.word(&[id], word)));
             // A prefix that ends before position `next` may be followed by any id from there on.
             let (first, mut filled) = (layout.position(64 * word), 0);
-            for next in first..=if self.ranking.size() == 0 { first } else { last } {
+            let end = if self.ranking.size() == 0 { first } else { last };
+            for (next, &offset) in (first..=end).zip(&layout.offsets[first..]) {
                 let prefixes = self.ranking.before(next) - std::mem::replace(&mut filled, self.ranking.before(next));
                 if prefixes > 0 {
                     entry.clear();
-                    entry.extend(allowed.iter().map(|ids| ids & !bits::below(layout.offsets[next], word)));
+                    entry.extend(allowed.iter().map(|ids| ids & !bits::below(offset, word)));
                     uncovered += prefixes as u64 * entry.iter().map(|ids| u64::from(ids.count_ones())).sum::<u64>();
                     repeat(&mut self.entries, &entry, prefixes);
                 }

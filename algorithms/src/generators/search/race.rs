@@ -60,8 +60,7 @@ pub(super) fn race<'a, P: Policy>(
         };
         // Like the seed, the memory limit is part of what decides the suite.
         let room = ((context.settings.memory as f64 / worker) as usize + 1).saturating_sub(MOST_TEAMS);
-        _ = race
-            .run::<P>(Some(&frame).filter(|_| shrinks), if shrinks { room.min(MOST_WORKERS) } else { MOST_WORKERS });
+        _ = race.run::<P>(shrinks.then_some(&frame), if shrinks { room.min(MOST_WORKERS) } else { MOST_WORKERS });
     }
     let mut generated = race.ledger.close();
     let is_whole = generated.suite.rows().all(|row| !row.contains(&crate::FREE));
