@@ -11,7 +11,10 @@ const DEPENDENCIES: [&str; 3] = ["../Cargo.lock", "../Cargo.toml", "Cargo.lock"]
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let compiler = std::process::Command::new(std::env::var("RUSTC")?).arg("--version").output()?.stdout;
-    for (name, folders) in [("GENERATORS", &["../algorithms/src"][..]), ("HARNESS", &["../datasets/src", "src"])] {
+    for (name, folders) in [
+        ("GENERATORS", &["../algorithms/src"][..]),
+        ("HARNESS", &["../formats/src", "../datasets/src", "../runner/src", "src"]),
+    ] {
         let mut hash = Sha256::new_with_prefix(env!("CARGO_PKG_VERSION"));
         hash.update(&compiler);
         for path in DEPENDENCIES.iter().chain(folders).filter(|path| Path::new(path).exists()) {

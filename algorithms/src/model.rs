@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use crate::classes::Class;
-use crate::{Case, Cell, Condition, Group, Results};
+use crate::{Cell, Condition, Expectation, Group, Results};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Model {
@@ -17,7 +17,7 @@ pub struct Model {
     pub results: Option<Box<Results>>,
     /// The names of the results that the cases expect. A model has these or result columns, never both.
     pub outputs: Vec<String>,
-    pub cases: Vec<Case>,
+    pub expectations: Vec<Expectation>,
     /// The strength that its file states, which holds unless another is asked for.
     pub strength: Option<usize>,
 }
@@ -136,12 +136,12 @@ impl Model {
     pub fn special_duty(&self) -> Option<&'static str> {
         let is_mixed =
             !self.relations.is_empty() || self.parameters.iter().any(|parameter| parameter.strength.is_some());
-        let duties = [
+        let goal = [
             (self.negative_cells().next().is_some(), "negative values"),
             (!self.sub_models.is_empty(), "sub-models"),
             (is_mixed, "mixed strengths"),
         ];
-        duties.into_iter().find_map(|(has, name)| has.then_some(name))
+        goal.into_iter().find_map(|(has, name)| has.then_some(name))
     }
 
     pub fn domains(&self) -> Vec<usize> {

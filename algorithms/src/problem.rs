@@ -79,7 +79,7 @@ impl Roles {
 }
 
 impl Problem {
-    /// All the model's columns at one strength, whatever other [`Duties`](crate::duties::Duties) it has. `constraints`
+    /// All the model's columns at one strength, whatever other [`CoverageGoal`](crate::duties::Duties) it has. `constraints`
     /// are the model's own.
     pub fn lower(model: &Model, constraints: &Constraints, strength: usize) -> Result<Self, Error> {
         let columns = model.parameters.len();

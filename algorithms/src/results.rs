@@ -28,7 +28,7 @@ impl Model {
             return Ok(self);
         }
         let mentions =
-            |rule: &Rule, is_meant: &dyn Fn(usize) -> bool| rule.condition.columns().into_iter().any(is_meant);
+            |rule: &Rule, is_wanted: &dyn Fn(usize) -> bool| rule.condition.columns().into_iter().any(is_wanted);
         let (mut bound, plain): (Vec<Rule>, Vec<Rule>) =
             self.rules.iter().cloned().partition(|rule| mentions(rule, &|column| is_result[column]));
         for result in (0..is_result.len()).filter(|&column| is_result[column]) {

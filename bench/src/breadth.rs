@@ -5,7 +5,7 @@ use std::fmt::Write;
 use anyhow::Result;
 use rand::RngExt;
 use tway_algorithms::{Cell, Condition, Model, SubModel, Value, seed};
-use tway_datasets::convert::{Target, convert};
+use tway_formats::convert::{Target, convert};
 
 use crate::dialects;
 use crate::{Bench, milliseconds, print_heading, print_row};

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use tway_algorithms::{Condition, Model};
-use tway_datasets::convert::{Target, convert};
+use tway_formats::convert::{Target, convert};
 
 pub fn pict(model: &Model) -> Result<String> {
     Ok(convert(model, Target::Pict, false)?.text)

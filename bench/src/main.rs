@@ -62,7 +62,7 @@ pub struct Bench {
 }
 
 fn main() -> anyhow::Result<()> {
-    tway_experiments::process::supervise_if_asked();
+    tway_runner::process::supervise_if_asked();
     let Arguments { data, tway, only, command } = Arguments::parse();
     let tway = tway.unwrap_or(std::env::current_exe()?.with_file_name("tway")).canonicalize()?;
     let locator = Locator { base: PathBuf::new(), data: Some(data.canonicalize()?), ..Locator::default() };
@@ -96,7 +96,7 @@ pub fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
 
 /// To three significant digits.
 pub fn rounded(value: f64) -> String {
-    tway_experiments::words::significant(value).to_string()
+    tway_formats::words::significant(value).to_string()
 }
 
 pub fn milliseconds(time: std::time::Duration) -> String {

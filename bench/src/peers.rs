@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use tway_datasets::LoadedModel;
+use tway_formats::LoadedModel;
 
 use crate::dialects;
 use crate::{Bench, geometric_mean, milliseconds, print_heading, print_row, rounded};

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use tway_algorithms::coverage::Checker;
-use tway_datasets::suite;
-use tway_datasets::{LoadedModel, Source};
-use tway_experiments::process::{Job, Supervisor, Usage};
+use tway_formats::suite;
+use tway_formats::{LoadedModel, Source};
+use tway_runner::process::{Job, Supervisor, Usage};
 
 use crate::Bench;
 

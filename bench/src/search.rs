@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use tway_experiments::process::Usage;
+use tway_runner::process::Usage;
 
 use crate::Bench;
 

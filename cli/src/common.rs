@@ -8,7 +8,8 @@ use clap::Args;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::generators::Settings;
 use tway_algorithms::{Cell, Model};
-use tway_datasets::{BestKnown, LoadedModel, Locator};
+use tway_datasets::{BestKnown, Locator};
+use tway_formats::LoadedModel;
 
 pub enum Outcome {
     Held,

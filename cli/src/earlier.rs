@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use tway_algorithms::classes::Texts;
+use tway_algorithms::classes::ConcreteValues;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::coverage::Checker;
 use tway_algorithms::{Model, Suite};
-use tway_datasets::Error;
-use tway_datasets::pict::Syntax;
-use tway_datasets::suite::{self, Earlier};
+use tway_formats::Error;
+use tway_formats::pict::Syntax;
+use tway_formats::suite::{self, Earlier};
 
 use crate::common::{row_numbers, say};
 
@@ -20,7 +20,7 @@ pub fn allowed_rows(
     model: &Model,
     constraints: &Constraints,
     syntax: Syntax,
-) -> Result<(Suite, Vec<Texts>), Error> {
+) -> Result<(Suite, Vec<ConcreteValues>), Error> {
     let Earlier { suite, texts, outdated, warnings } = suite::read_earlier(path, model, syntax)?;
     warnings.iter().for_each(say);
     let warn = |rows: &[usize], before: &str, after: &str| {

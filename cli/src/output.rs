@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tway_algorithms::classes::Texts;
+use tway_algorithms::classes::ConcreteValues;
 use tway_algorithms::{Model, Suite};
-use tway_datasets::LoadedModel;
-use tway_datasets::output::{check_writable, is_formula, write_file};
-use tway_datasets::suite::{self, Format};
+use tway_formats::LoadedModel;
+use tway_formats::output::{check_writable, is_formula, write_file};
+use tway_formats::suite::{self, Format};
 
 use crate::common::to_stdout;
 
@@ -40,7 +40,7 @@ impl Exact {
                 "a spreadsheet that opens {} would run `{}` as a formula\n\
                  help: for people, write an .xlsx file, in which it stays text; for a program, write TSV or add --exact",
                 path.display(),
-                tway_experiments::words::excerpt(text)
+                tway_formats::words::excerpt(text)
             ),
             None => Ok(()),
         }
@@ -53,7 +53,7 @@ impl Exact {
         let values = values.filter(|value| value.class.is_none() && !value.is_negative);
         let texts = values.flat_map(|value| value.aliases.iter().chain([&value.name]));
         let headings = parameters.iter().map(|parameter| &parameter.name).chain(&model.outputs);
-        let results = model.cases.iter().flat_map(|case| &case.results).flatten();
+        let results = model.expectations.iter().flat_map(|case| &case.results).flatten();
         self.check(file, format, headings.chain(texts).chain(results).map(String::as_str))
     }
 }
@@ -105,7 +105,7 @@ impl SuiteOutput {
     }
 
     /// The first rows have these aliases and members of classes.
-    pub fn write(&self, model: &Model, suite: &Suite, texts: &[Texts]) -> Result<()> {
+    pub fn write(&self, model: &Model, suite: &Suite, texts: &[ConcreteValues]) -> Result<()> {
         let format = self.format()?;
         let (names, shown) = suite::as_shown(model, suite, texts)?;
         let headings = names.parameters.iter().map(|parameter| &*parameter.name);

@@ -8,11 +8,11 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use tway_algorithms::Model;
-use tway_algorithms::duties::{Duties, Given};
 use tway_algorithms::generators::{self, Algorithm, Generated, Milestone, Monitor, REGISTRY, Settings, Tuning};
+use tway_algorithms::goal::{CoverageGoal, SeedRows};
 use tway_datasets::BestKnown;
-use tway_datasets::output::write_file;
-use tway_experiments::words::{count, counted};
+use tway_formats::output::write_file;
+use tway_formats::words::{count, counted};
 
 use crate::common::{Shared, positive, say};
 use crate::progress::GeneratorBar;
@@ -90,13 +90,13 @@ impl Search {
 }
 
 /// Runs a generator. The first interrupt ends a search at its next checkpoint, and a second ends the program.
-pub fn run(algorithm: Algorithm, duties: &Duties, given: &Given, settings: &Settings) -> Result<Generated> {
+pub fn run(algorithm: Algorithm, goal: &CoverageGoal, given: &SeedRows, settings: &Settings) -> Result<Generated> {
     let bar = GeneratorBar::new();
     for signal in [SIGINT, SIGTERM].into_iter().filter(|_| algorithm.is_search()) {
         signal_hook::flag::register_conditional_default(signal, bar.interrupted.clone())?;
         signal_hook::flag::register(signal, bar.interrupted.clone())?;
     }
-    let generated = duties.generate(algorithm, given, settings, &bar)?;
+    let generated = goal.generate(algorithm, given, settings, &bar)?;
     if bar.is_cancelled() {
         say("interrupted: writing the best suite so far");
     }

@@ -5,7 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 use tway_algorithms::Model;
 
-use crate::{Error, fingerprint};
+use crate::fingerprint;
+use tway_formats::Error;
 
 /// Each line has a model's name, its parameters, a key, a strength, the rows and their source. The key is the shape
 /// of a model without rules, and otherwise the start of its fingerprint.

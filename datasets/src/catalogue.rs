@@ -1,6 +1,6 @@
 //! The models that come with tway.
 
-use crate::Source;
+use tway_formats::Source;
 
 pub struct Entry {
     pub name: &'static str,

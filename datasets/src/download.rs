@@ -1,56 +1,20 @@
 //! Downloading the public data sets from their pinned commits. A file is kept only if its hash is the known one.
 
-use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 use std::time::Duration;
 
-use serde::Deserialize;
 use sha2::{Digest, Sha256};
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::output::{create_folder, write_file};
-use crate::{Error, Source};
+use crate::sets::Set;
+use tway_formats::Error;
+use tway_formats::output::{create_folder, write_file};
 
 /// It serves `/OWNER/REPOSITORY/COMMIT/PATH`.
 pub const GITHUB: &str = "https://raw.githubusercontent.com";
 
 const CONNECTIONS: usize = 6;
-
-#[derive(Debug, Deserialize)]
-pub struct Set {
-    pub name: String,
-    pub about: String,
-    pub credit: String,
-    pub repository: String,
-    pub commit: String,
-    /// The repository's.
-    pub licence: String,
-    remote: BTreeMap<String, String>,
-    /// By their place in the data folder: the length and the SHA-256.
-    pub files: BTreeMap<String, (u64, String)>,
-}
-
-pub fn sets() -> Vec<Set> {
-    let source = Source::new("the list of sets", include_str!("../catalogue/public-sets.toml"));
-    source.toml::<BTreeMap<String, Vec<Set>>>().expect("a test reads it").into_values().flatten().collect()
-}
-
-impl Set {
-    pub fn bytes(&self) -> u64 {
-        self.files.values().map(|file| file.0).sum()
-    }
-
-    pub fn is_in(&self, data: &Path) -> bool {
-        self.files.keys().all(|file| data.join(file).is_file())
-    }
-
-    pub fn address(&self, server: &str, file: &str) -> String {
-        // Of two starts that fit, the longer sorts last.
-        let path = self.remote.iter().rev().find_map(|(own, theirs)| Some(theirs.clone() + file.strip_prefix(own)?));
-        format!("{}/{}/{}/{}", server.trim_end_matches('/'), self.repository, self.commit, path.unwrap_or_default())
-    }
-}
 
 pub struct Downloader {
     agent: ureq::Agent,
@@ -100,7 +64,7 @@ impl Downloader {
         if path.exists() {
             let message = "it is not the published file, and was left as it is; move it away to download that".into();
             let differs = Error::Unusable { path: path.display().to_string(), message };
-            return if is_right(&crate::source::read_bytes(&path)?) { Ok(None) } else { Err(differs) };
+            return if is_right(&tway_formats::source::read_bytes(&path)?) { Ok(None) } else { Err(differs) };
         }
         let fail = |message: String| Error::Unusable { path: address.clone(), message };
         let (reply, mut bytes) =

@@ -39,7 +39,7 @@ pub fn fingerprint(model: &Model) -> String {
     {
         hash.update(format!("class {}\n", serde_json::json!(class)));
     }
-    for case in &model.cases {
+    for case in &model.expectations {
         hash.update(format!("case {}\n", serde_json::json!([&model.outputs, &case.results])));
         add(&mut hash, &case.when);
     }

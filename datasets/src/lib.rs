@@ -1,41 +1,14 @@
-//! Readers and writers of models, suites and fault files, and the bundled catalogue.
+//! The bundled catalogue, best-known sizes, and the public data sets with their importers.
 
-mod acts;
 mod best_known;
-mod casa;
 pub mod catalogue;
-pub mod convert;
-mod ctwedge;
-mod declarations;
-pub mod design;
-mod dimacs;
+#[cfg(feature = "downloads")]
 pub mod download;
-pub mod exchange;
-pub mod faults;
 mod fingerprint;
-mod foreign;
-mod format;
-pub mod lint;
-mod load;
-mod names;
-pub mod outcomes;
-pub mod output;
-pub mod pict;
+mod locator;
 pub mod public;
-mod rules;
-mod shape;
-mod source;
-mod spreadsheet;
-pub mod suite;
-mod workbook;
+pub mod sets;
 
 pub use best_known::{BestKnown, best_known};
-pub use declarations::Repeat;
 pub use fingerprint::{fingerprint, hex};
-pub use format::parse_model;
-pub use load::{LoadedModel, Locator};
-pub use names::{describe, find_cell, nearest, same_amount};
-pub use source::{Diagnostic, Error, MAX_FILE_BYTES, Source};
-
-/// The values of all parameters together. Each has a name, so this bounds the memory that a short file can ask for.
-pub const MAX_TOTAL_VALUES: usize = 5_000_000;
+pub use locator::Locator;

@@ -9,8 +9,8 @@ use std::ops::ControlFlow;
 use tway_algorithms::coverage::{covered_tuples, for_each_missing};
 use tway_algorithms::generators::{Algorithm, Context, Generated, Generator, Kind, Settings};
 use tway_algorithms::{Error, FREE, Problem};
-use tway_datasets::Source;
 use tway_experiments::study::{Options, Plan, Study, serve_if_asked};
+use tway_formats::Source;
 
 struct BestOfRandom;
 

@@ -1,21 +1,18 @@
-//! Fault models, statistics, the study harness, and running tests against a program.
+//! Fault models, statistics, the study harness and the advice on strength.
 
 pub mod advice;
 pub mod analysis;
-pub mod execution;
 pub mod faults;
-pub mod process;
 pub mod results;
 pub mod scripts;
 pub mod stats;
 pub mod study;
 pub mod traceability;
-pub mod words;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error(transparent)]
-    Input(#[from] tway_datasets::Error),
+    Input(#[from] tway_formats::Error),
     #[error(transparent)]
     Algorithm(#[from] tway_algorithms::Error),
     /// Settings that cannot be used, alone or with their model.

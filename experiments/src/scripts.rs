@@ -7,7 +7,7 @@ use tway_algorithms::constraints::Constraints;
 use tway_algorithms::generators::{self, Settings, Unmonitored};
 use tway_algorithms::machine::{Criterion, Event, Machine, Step};
 use tway_algorithms::{Error, Group, Model, Problem, Suite};
-use tway_datasets::suite::as_shown;
+use tway_formats::suite::as_shown;
 
 const MAX_STEPS: f64 = 5e6;
 

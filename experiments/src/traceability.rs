@@ -6,8 +6,8 @@ use std::ops::ControlFlow;
 use tway_algorithms::constraints::{Constraints, Explainer};
 use tway_algorithms::coverage::{all_tuples, for_each_missing};
 use tway_algorithms::{Cell, Error, Group, Model, Suite};
-use tway_datasets::LoadedModel;
-use tway_datasets::design::Requirement;
+use tway_formats::LoadedModel;
+use tway_formats::design::Requirement;
 
 /// The list of impossible combinations stops here.
 pub const MAX_LISTED: usize = 1_000;
@@ -18,7 +18,7 @@ pub fn exercises(model: &Model, requirement: &Requirement, row: &[u16]) -> bool 
     let applies =
         |&rule: &usize| model.rules[rule].premise.as_ref().is_none_or(|premise| premise.decided(row) == Some(true));
     requirement.rules.iter().any(applies)
-        || requirement.cases.iter().any(|&case| model.cases[case].when.decided(row) == Some(true))
+        || requirement.expectations.iter().any(|&case| model.expectations[case].when.decided(row) == Some(true))
 }
 
 /// A combination that no valid row has, though each of its parts is in one.

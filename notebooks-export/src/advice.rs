@@ -1,7 +1,7 @@
 //! Advice on a strength, in words and as one page.
 
 use tway_experiments::advice::{Advice, Choice, Goal, Question, Stakes, Uncertainty};
-use tway_experiments::words::{count, counted, level, list, percent};
+use tway_formats::words::{count, counted, level, list, percent};
 
 use crate::Table;
 use crate::page::Page;

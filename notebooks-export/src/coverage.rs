@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use tway_algorithms::Model;
 use tway_algorithms::coverage::Spread;
-use tway_experiments::words::{count, counted, level, percent};
+use tway_formats::words::{count, counted, level, percent};
 
 use crate::Table;
 use crate::page::{Block, Page};

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use rayon::prelude::*;
 use resvg::{tiny_skia, usvg};
-use tway_datasets::Error;
-use tway_datasets::output::{create_folder, write_file};
+use tway_formats::Error;
+use tway_formats::output::{create_folder, write_file};
 
 use crate::page::{Block, Page};
 use crate::table::{Cell, Table};

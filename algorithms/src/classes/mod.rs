@@ -28,7 +28,7 @@ pub enum Class {
 }
 
 /// For some of a row's cells: the column, and the text that stands there, which is an alias or a member of a class.
-pub type Texts = Vec<(usize, String)>;
+pub type ConcreteValues = Vec<(usize, String)>;
 
 /// How the cells of classes are filled.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,14 +73,20 @@ impl Model {
     }
 
     /// Adds a text for each cell of a class that has none yet. `texts` are those of the first rows.
-    pub fn draw_members(&self, suite: &Suite, mut texts: Vec<Texts>, choice: Choice, seed: u64) -> Vec<Texts> {
+    pub fn draw_members(
+        &self,
+        suite: &Suite,
+        mut texts: Vec<ConcreteValues>,
+        choice: Choice,
+        seed: u64,
+    ) -> Vec<ConcreteValues> {
         if !self.has_classes() {
             return texts;
         }
         let mut rng = seed::rng(seed);
         // The generator has the first stream, and free cells the second.
         (0..2).for_each(|_| rng.jump());
-        texts.resize(suite.len(), Texts::new());
+        texts.resize(suite.len(), ConcreteValues::new());
         for (row, texts) in suite.rows().zip(&mut texts) {
             let given: Vec<usize> = texts.iter().map(|text| text.0).collect();
             let open = Cell::of(row).filter(|cell| !given.contains(&cell.column));

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Class, Span, Texts};
-use crate::{Case, Cell, Condition, Error, Model, Parameter, Rule, Suite, Value};
+use super::{Class, ConcreteValues, Span};
+use crate::{Cell, Condition, Error, Expectation, Model, Parameter, Rule, Suite, Value};
 
 /// A class, and the place of the number with which a new one starts.
 pub type Cut = (Cell, u64);
@@ -62,9 +62,9 @@ impl Refinement {
             premise: None,
             span: rule.span.clone(),
         };
-        let case = |case: &Case| Case { when: refinement.condition(&case.when), ..case.clone() };
-        (refinement.model.rules, refinement.model.cases) =
-            (coarse.rules.iter().map(rule).collect(), coarse.cases.iter().map(case).collect());
+        let case = |case: &Expectation| Expectation { when: refinement.condition(&case.when), ..case.clone() };
+        (refinement.model.rules, refinement.model.expectations) =
+            (coarse.rules.iter().map(rule).collect(), coarse.expectations.iter().map(case).collect());
         Ok(refinement)
     }
 
@@ -80,7 +80,7 @@ impl Refinement {
     }
 
     /// Whole rows of the coarse model, with a text for each class, as rows of the fine one.
-    pub fn locate(&self, coarse: &Suite, texts: &[Texts]) -> Suite {
+    pub fn locate(&self, coarse: &Suite, texts: &[ConcreteValues]) -> Suite {
         let mut suite = coarse.clone();
         for number in 0..suite.len() {
             for cell in Cell::of(coarse.row(number)) {

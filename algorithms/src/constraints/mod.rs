@@ -4,7 +4,7 @@ mod diagnose;
 mod encode;
 mod exclusions;
 mod formula;
-mod mend;
+mod repair;
 mod sat;
 mod solver;
 
@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use diagnose::{Explainer, IdleRule, Idleness, MAX_RULES_COMPARED, idle_rules, settled_premises};
 pub(crate) use exclusions::Exclusions;
 pub(crate) use formula::{Formula, Lit};
-pub(crate) use mend::Mender;
+pub(crate) use repair::Mender;
 use smallvec::SmallVec;
 pub use solver::Solver;
 pub(crate) use solver::{Propagator, Truth};

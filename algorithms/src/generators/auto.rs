@@ -1,6 +1,6 @@
 //! The default: IPOG's suite and the promising constructions, raced against each other under tuple weighting.
 
-use super::construct::{Constructions, Site};
+use super::construct::{Constructions, Embedding};
 use super::search::{self, HEAD_START, Shrinking, Start, is_huge, setup_effort};
 use super::{Context, Generated, Generator, SEARCHING, Tuning, ipog};
 use crate::seed::Rng;
@@ -23,46 +23,46 @@ impl Generator for Auto {
     }
 
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
-        let site = Site::of(problem).filter(|_| problem.start.is_none());
-        let start = match &site {
-            Some(site) => first_start(problem, site, context)?,
+        let embedding = Embedding::of(problem).filter(|_| problem.start.is_none());
+        let start = match &embedding {
+            Some(embedding) => first_start(problem, embedding, context)?,
             None => Start::given_or(problem, || ipog::Ipog.generate(problem, context))?,
         };
-        let (site, rows) = (site.filter(Site::is_lightly_ruled), start.suite.len());
+        let (embedding, rows) = (embedding.filter(Embedding::is_lightly_ruled), start.suite.len());
         let has_budget = context.settings.effort.is_some() || context.settings.time.is_some();
         let budget = if has_budget {
             (context.effort(), Shrinking::IfItFits)
         } else {
-            default_budget(problem, site.as_ref(), rows)
+            default_budget(problem, embedding.as_ref(), rows)
         };
-        let constructions = |rng: &mut Rng| site.map(|site| Constructions::to_shrink(site, rows, rng));
+        let constructions = |rng: &mut Rng| embedding.map(|embedding| Constructions::to_shrink(embedding, rows, rng));
         search::improve(problem, start, constructions, budget, context)
     }
 }
 
 /// For a start of this many rows. A huge job is shrunk only on request, and gets only the constructions that may pay.
 /// Those come first in any run, so the reported effort still repeats it.
-fn default_budget(problem: &Problem, site: Option<&Site>, rows: usize) -> (u64, Shrinking) {
+fn default_budget(problem: &Problem, embedding: Option<&Embedding>, rows: usize) -> (u64, Shrinking) {
     let setup = setup_effort(problem, rows);
     if !is_huge(problem, rows) || problem.start.is_some() {
         let most = MOST_EFFORT.max(LEAST_SETUPS * setup);
         return ((EFFORT_PER_SETUP * setup).clamp(LEAST_EFFORT, most) as u64, Shrinking::IfItFits);
     }
-    (if site.is_some_and(|site| site.decides(rows)) { HEAD_START } else { 0 }, Shrinking::Never)
+    (if embedding.is_some_and(|embedding| embedding.decides(rows)) { HEAD_START } else { 0 }, Shrinking::Never)
 }
 
 /// IPOG's suite, unless a construction is sure to beat it.
-fn first_start(problem: &Problem, site: &Site, context: &mut Context) -> Result<Start, Error> {
+fn first_start(problem: &Problem, embedding: &Embedding, context: &mut Context) -> Result<Start, Error> {
     let ipog = |context: &mut Context| ipog::Ipog.generate(problem, context);
-    let Some(plan) = site.exact_plan() else { return ipog(context).map(Start::from) };
-    if site.is_optimal(&plan) {
-        return site.build(&plan, context);
+    let Some(plan) = embedding.exact_plan() else { return ipog(context).map(Start::from) };
+    if embedding.is_optimal(&plan) {
+        return embedding.build(&plan, context);
     }
     let lead = if is_huge(problem, plan.rows) { 0 } else { HOPELESS };
     match context.within_rows(plan.rows.saturating_add(lead), ipog) {
         Ok(Some(generated)) => Ok(generated.into()),
-        Ok(None) => site.build(&plan, context),
-        Err(refusal @ Error::Memory { .. }) => site.build(&plan, context).or(Err(refusal)),
+        Ok(None) => embedding.build(&plan, context),
+        Err(refusal @ Error::Memory { .. }) => embedding.build(&plan, context).or(Err(refusal)),
         Err(error) => Err(error),
     }
 }

@@ -21,7 +21,7 @@ pub struct Settings {
     /// Candidate rows that `aetg` builds for each row it keeps. At least 1.
     pub candidates: usize,
     /// Work, in millions of steps, for steering away from previous rows.
-    pub novelty_effort: u64,
+    pub steering_effort: u64,
     /// `oa` uses an array of exactly this many rows.
     pub runs: Option<usize>,
     /// `oa` fails unless its array is truly orthogonal.
@@ -47,7 +47,7 @@ impl Default for Settings {
             stop_at: None,
             rows: None,
             candidates: Self::DEFAULT_CANDIDATES,
-            novelty_effort: 300,
+            steering_effort: 300,
             runs: None,
             orthogonal: false,
             memory: Self::DEFAULT_MEMORY,

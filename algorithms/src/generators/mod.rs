@@ -5,11 +5,11 @@ mod auto;
 mod baselines;
 mod construct;
 mod context;
+mod diversify;
 mod draft;
 mod field;
 mod fit;
 mod ipog;
-mod novelty;
 mod oa;
 mod prioritize;
 mod random;
@@ -192,12 +192,12 @@ pub fn run_and_fill(
     }
     if let Some(previous) = problem.previous.as_ref().filter(|_| algorithm.kind == Kind::Covering && !generated.capped)
     {
-        novelty::vary(
+        diversify::vary(
             problem,
             previous,
             &mut generated.suite,
             generated.is_balanced,
-            settings.novelty_effort,
+            settings.steering_effort,
             &mut rng,
         );
         if may_drop {

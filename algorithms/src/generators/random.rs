@@ -60,7 +60,7 @@ impl Generator for Random {
         let row_bytes = (6 * problem.columns() + 64) as f64;
 
         // For each group, its table and the number of feasible tuples still in it.
-        let mut duties = Vec::new();
+        let mut goal = Vec::new();
         if let Some(asked) = settings.rows {
             let available = (!with_repeats).then(|| space::count(&problem.constraints)?.to_usize()).flatten();
             let available = available.map(|count| count.saturating_add(suite.len() - seen.len()));
@@ -71,23 +71,23 @@ impl Generator for Random {
         } else {
             for group in &problem.groups {
                 let table = Uncovered::new(problem, group, &mut problem.constraints.solver(), context)?;
-                duties.push((table, feasible_tuples(&problem.constraints, group)?));
+                goal.push((table, feasible_tuples(&problem.constraints, group)?));
             }
         }
-        let left = |duties: &[(Uncovered, u128)]| duties.iter().map(|duty| duty.1).sum::<u128>();
-        let total = left(&duties) as f64;
-        let cover = |duties: &mut [(Uncovered, u128)], row: &[u16]| {
-            for (table, left) in duties {
+        let left = |goal: &[(Uncovered, u128)]| goal.iter().map(|duty| duty.1).sum::<u128>();
+        let total = left(&goal) as f64;
+        let cover = |goal: &mut [(Uncovered, u128)], row: &[u16]| {
+            for (table, left) in goal {
                 let ids: Vec<usize> = table.layout.ids(row).collect();
                 *left -= u128::from(table.cover(&ids).0);
             }
         };
-        suite.rows().for_each(|row| cover(&mut duties, row));
+        suite.rows().for_each(|row| cover(&mut goal, row));
 
         let (limit, mut repeats) = (settings.rows.unwrap_or(ROW_CAP), 0);
-        while suite.len() < limit && (settings.rows.is_some() || left(&duties) > 0) {
+        while suite.len() < limit && (settings.rows.is_some() || left(&goal) > 0) {
             if suite.len().is_multiple_of(64) || problem.columns() > 64 {
-                let done = settings.rows.map_or(1.0 - left(&duties) as f64 / total, |n| suite.len() as f64 / n as f64);
+                let done = settings.rows.map_or(1.0 - left(&goal) as f64 / total, |n| suite.len() as f64 / n as f64);
                 context.checkpoint(done, suite.len())?;
                 context.reserve(suite.len() as f64 * row_bytes)?;
             }
@@ -102,7 +102,7 @@ impl Generator for Random {
                 }
             }
             if with_repeats || seen.insert(row.clone()) {
-                cover(&mut duties, &row);
+                cover(&mut goal, &row);
                 suite.push(&row);
                 repeats = 0;
             } else if !sampler.is_exact() {
@@ -120,6 +120,6 @@ impl Generator for Random {
             (_, false) => "random rows from an approximate sampler (value by value)",
         };
         let recipe = format!("{method}, {} repeats", if with_repeats { "with" } else { "without" });
-        Ok(Generated { capped: left(&duties) > 0, ..Generated::new(suite, recipe) })
+        Ok(Generated { capped: left(&goal) > 0, ..Generated::new(suite, recipe) })
     }
 }

@@ -1,11 +1,11 @@
 //! The library against brute force and known answers.
 
 mod arrays;
-mod cases;
 mod common;
 mod constraints;
 mod coverage;
-mod duties;
+mod expectations;
 mod generators;
+mod goal;
 mod machines;
 mod search;

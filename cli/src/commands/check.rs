@@ -7,8 +7,8 @@ use tway_algorithms::constraints::{
     Constraints, Explainer, Idleness, MAX_RULES_COMPARED, idle_rules, settled_premises,
 };
 use tway_algorithms::{Cell, space};
-use tway_datasets::{LoadedModel, Repeat, describe, find_cell, lint};
-use tway_experiments::words::{count, counted};
+use tway_formats::words::{count, counted};
+use tway_formats::{LoadedModel, Repeat, describe, find_cell, lint};
 
 use crate::common::{Outcome, Shared, answer, names};
 use crate::progress::waiting;

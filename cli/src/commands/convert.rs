@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tway_datasets::convert::{Converted, Target, convert};
-use tway_datasets::output::write_file;
-use tway_datasets::suite::Format;
+use tway_formats::convert::{Converted, Target, convert};
+use tway_formats::output::write_file;
+use tway_formats::suite::Format;
 
 use crate::common::{Outcome, Shared, say, to_stdout};
 use crate::output::{Exact, check_outputs};

@@ -7,11 +7,11 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
 use tway_algorithms::coverage::{Checker, Index, Spread, array_name, orthogonal_index};
-use tway_algorithms::duties::Duties;
+use tway_algorithms::goal::CoverageGoal;
 use tway_algorithms::{Cell, Error, Model, Suite};
-use tway_datasets::output::write_file;
-use tway_datasets::suite;
-use tway_experiments::words::{count, counted, list, percent};
+use tway_formats::output::write_file;
+use tway_formats::suite;
+use tway_formats::words::{count, counted, list, percent};
 use tway_report::coverage::{LEVELS, html, measures};
 
 use crate::common::{Outcome, Shared, answer, names, row_numbers, say, to_stdout};
@@ -57,8 +57,8 @@ impl Coverage {
         let model = &loaded.model;
         let (suite, checker) = (suite::read(&self.suite, model)?, Checker::new(model, &constraints));
         let strength = model.strength_or_default(self.strength);
-        let duties = Duties::new(model, &constraints, strength)?;
-        let coverage = waiting("counting tuples", || duties.measure(&suite))?;
+        let goal = CoverageGoal::new(model, &constraints, strength)?;
+        let coverage = waiting("counting tuples", || goal.measure(&suite))?;
 
         let mut text = format!(
             "{}: {} of {} {} covered ({})\n",
@@ -77,7 +77,7 @@ impl Coverage {
                 row_numbers(&coverage.invalid_rows)
             );
         }
-        let unfired: Vec<&str> = coverage.unfired.iter().map(|&case| &*model.cases[case].name).collect();
+        let unfired: Vec<&str> = coverage.unfired.iter().map(|&case| &*model.expectations[case].name).collect();
         text.extend((!unfired.is_empty()).then(|| format!("no row fires {}\n", list(&unfired))));
         let domains = constraints.domains();
         let index = coverage.is_complete().then(|| orthogonal_index(domains, &suite, strength)).flatten();
@@ -112,7 +112,7 @@ impl Coverage {
         }
         if self.missing && self.json {
             let mut missing = Vec::new();
-            let _ = duties.for_each_missing(&suite, |tuple| {
+            let _ = goal.for_each_missing(&suite, |tuple| {
                 missing.push(tuple.iter().map(|&cell| names(model, cell)).collect::<Value>());
                 if missing.len() < MAX_MISSING_IN_JSON { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
             })?;
@@ -129,7 +129,7 @@ impl Coverage {
                         .collect();
                     writeln!(out, "{}", cells.join("\t")).map_or_else(ControlFlow::Break, ControlFlow::Continue)
                 };
-                duties.for_each_missing(&suite, print).map_err(std::io::Error::other)?.break_value().map_or(Ok(()), Err)
+                goal.for_each_missing(&suite, print).map_err(std::io::Error::other)?.break_value().map_or(Ok(()), Err)
             })?;
         }
         if self.json || !self.missing {

@@ -6,10 +6,11 @@ use anyhow::Result;
 use clap::Subcommand;
 use serde_json::{Value, json};
 use tway_datasets::catalogue::ENTRIES;
-use tway_datasets::download::{Downloader, GITHUB, Set, sets};
+use tway_datasets::download::{Downloader, GITHUB};
+use tway_datasets::sets::{Set, all as sets};
 use tway_experiments::faults::Profile;
 use tway_experiments::study::BUNDLED;
-use tway_experiments::words::{counted, significant};
+use tway_formats::words::{counted, significant};
 use tway_report::Table;
 
 use crate::common::{Outcome, Shared, answer, say};
@@ -49,7 +50,7 @@ impl Datasets {
                 let Some((_, text)) = all().find(|&(known, _)| known == name) else {
                     anyhow::bail!(
                         "nothing bundled is named `{name}`\nhelp: {}",
-                        tway_datasets::nearest(&name, all().map(|(name, _)| name))
+                        tway_formats::nearest(&name, all().map(|(name, _)| name))
                     );
                 };
                 answer(false, Value::Null, text)
@@ -86,7 +87,7 @@ fn get(names: &[String], mirror: &str, data: &Path) -> Result<Outcome> {
     // A model's name, such as cohen/gcc, stands for its set.
     let is_named = |set: &Set, name: &String| name == "all" || name.split('/').next() == Some(&set.name);
     if let Some(name) = names.iter().find(|name| !sets.iter().any(|set| is_named(set, name))) {
-        let help = tway_datasets::nearest(name, sets.iter().map(|set| &*set.name).chain(["all"]));
+        let help = tway_formats::nearest(name, sets.iter().map(|set| &*set.name).chain(["all"]));
         anyhow::bail!("no set that can be downloaded is named `{name}`\nhelp: {help}");
     }
     for set @ Set { name, about, credit, repository, commit, licence, files, .. } in

@@ -7,21 +7,22 @@ use clap::Args;
 use serde_json::{Value, json};
 use tway_algorithms::coverage::Checker;
 use tway_algorithms::{FREE, Problem};
-use tway_datasets::suite::{self, Format};
-use tway_experiments::faults::{Facts, FaultOptions, Profile, Testbed};
-use tway_experiments::words::{count, counted, percent};
+use tway_experiments::faults::{Facts, FaultModel, FaultOptions, Profile};
+use tway_formats::suite::{self, Format};
+use tway_formats::words::{count, counted, percent};
 use tway_report::Table;
 
 use crate::common::{Outcome, Shared, answer, names, row_numbers, say, to_stdout};
 use crate::progress::waiting;
 
-fn testbed(model: &str, options: &FaultOptions, shared: &Shared) -> Result<Testbed> {
+fn fault_model(model: &str, options: &FaultOptions, shared: &Shared) -> Result<FaultModel> {
     let (loaded, constraints) = shared.load(model)?;
-    let testbed = waiting("examining the faults", || Testbed::new(&loaded, &constraints, options, Path::new("")))?;
-    for name in &testbed.lookalikes {
+    let fault_model =
+        waiting("examining the faults", || FaultModel::new(&loaded, &constraints, options, Path::new("")))?;
+    for name in &fault_model.lookalikes {
         say(format!("warning: the fault `{name}` has the same condition as an earlier one, and counts again"));
     }
-    Ok(testbed)
+    Ok(fault_model)
 }
 
 #[derive(Args)]
@@ -45,15 +46,15 @@ pub struct Detect {
 
 impl Detect {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        let testbed = testbed(&self.model, &self.faults, shared)?;
-        let (model, constraints) = (&testbed.model, &testbed.constraints);
+        let fault_model = fault_model(&self.model, &self.faults, shared)?;
+        let (model, constraints) = (&fault_model.model, &fault_model.constraints);
         let (given, texts) = suite::read_with_texts(&self.suite, model)?;
         let (mut suite, invalid) = Checker::new(model, constraints).valid_rows(&given);
         if !invalid.is_empty() {
             say(format!("warning: the rules forbid {}, and such rows find nothing", row_numbers(&invalid)));
         }
-        let mut rng = Testbed::stream(self.seed);
-        let faults = waiting("seeding faults", || testbed.draw(&mut rng))?;
+        let mut rng = FaultModel::stream(self.seed);
+        let faults = waiting("seeding faults", || fault_model.draw(&mut rng))?;
         if suite.rows().any(|row| row.contains(&FREE)) {
             say(format!("note: free cells are filled from seed {}", self.seed));
             Problem::lower(model, constraints, 1)?.fill(&mut suite, &mut rng);
@@ -86,7 +87,7 @@ impl Detect {
         }
 
         let expected = faults.expected(constraints, suite.len(), false, |_| true);
-        let listed = testbed.fixed_facts().map_or(faults.len(), <[Facts]>::len);
+        let listed = fault_model.fixed_facts().map_or(faults.len(), <[Facts]>::len);
         let mut text = format!(
             "{} found {} of {}",
             counted(suite.len(), "valid row"),
@@ -109,7 +110,7 @@ impl Detect {
             table.push([strength, count(tally.faults), count(tally.detected), expected.unwrap_or_default()]);
             by_strength.push(json!({ "strength": tally.strength, "faults": tally.faults, "detected": tally.detected, "random_expected": tally.expected }));
         }
-        let feasible = testbed.fixed_facts().unwrap_or_default().iter().filter(|facts| facts.is_feasible());
+        let feasible = fault_model.fixed_facts().unwrap_or_default().iter().filter(|facts| facts.is_feasible());
         let missed: Vec<&str> = feasible
             .enumerate()
             .filter(|&(fault, _)| score.first_detection(fault).is_none())
@@ -130,7 +131,7 @@ impl Detect {
             "first_failure": first_failure.map(|row| row + 1),
             "apfd": score.apfd(),
             "by_strength": by_strength,
-            "missed": testbed.fixed_facts().map(|_| missed),
+            "missed": fault_model.fixed_facts().map(|_| missed),
         });
         answer(self.json, object, text)
     }
@@ -158,8 +159,8 @@ impl Faults {
         if self.faults.masking || self.faults.trigger_probability.is_some() {
             bail!("this describes each fault on its own; --masking and --trigger-probability go with `tway detect`");
         }
-        let testbed = testbed(&self.model, &self.faults, shared)?;
-        let all = waiting("examining the faults", || testbed.facts(&mut Testbed::stream(self.seed)))?;
+        let fault_model = fault_model(&self.model, &self.faults, shared)?;
+        let all = waiting("examining the faults", || fault_model.facts(&mut FaultModel::stream(self.seed)))?;
         let mut table = Table::new(["Effective strength", "Failing rows", "Failure rate", "<Fault"]);
         for facts in &all {
             let strength = facts.strength.map_or("infeasible".into(), |strength| strength.to_string());

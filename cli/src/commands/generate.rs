@@ -7,13 +7,13 @@ use anyhow::{Result, bail};
 use clap::Args;
 use tway_algorithms::classes::Choice;
 use tway_algorithms::coverage::Checker;
-use tway_algorithms::duties::{Duties, Given};
 use tway_algorithms::generators::{self, Algorithm, Kind, MAX_RUNS, ROW_CAP, Settings, Tuning};
+use tway_algorithms::goal::{CoverageGoal, SeedRows};
 use tway_algorithms::{Model, Parameter, Suite};
 use tway_datasets::catalogue;
-use tway_datasets::pict::Syntax;
-use tway_datasets::suite::{self, Earlier};
-use tway_experiments::words::{count, counted};
+use tway_formats::pict::Syntax;
+use tway_formats::suite::{self, Earlier};
+use tway_formats::words::{count, counted};
 
 use crate::common::{Outcome, Shared, row_numbers, say};
 use crate::earlier::{allowed_rows, joined};
@@ -110,7 +110,7 @@ impl Generate {
         }
         let model = &loaded.model;
         let strength = model.strength_or_default(self.strength);
-        let duties = Duties::new(model, &constraints, strength)?;
+        let goal = CoverageGoal::new(model, &constraints, strength)?;
         let mut texts = Vec::new();
         let kept = joined(&self.extend, |path| {
             let (rows, mut own) = allowed_rows(path, model, &constraints, Syntax::default())?;
@@ -122,7 +122,7 @@ impl Generate {
             warnings.iter().for_each(say);
             Ok(Checker::new(model, &constraints).valid_rows(&suite).0)
         })?;
-        let given = Given { kept, previous, start: None };
+        let given = SeedRows { kept, previous, start: None };
         let settings = Settings {
             rows: self.rows.map(NonZeroUsize::get),
             candidates: self.candidates.map_or(Settings::DEFAULT_CANDIDATES, |count| count.get().into()),
@@ -132,9 +132,9 @@ impl Generate {
         };
         let is_covering = algorithm.kind == Kind::Covering || algorithm.kind == Kind::Sampling && self.rows.is_none();
         let best = shared.best_known(model, strength)?;
-        let mut generated = search::run(algorithm, &duties, &given, &settings)?;
+        let mut generated = search::run(algorithm, &goal, &given, &settings)?;
         if self.prioritize {
-            generated.suite = generated.suite.select(priorities(&duties, &generated.suite, shared)?);
+            generated.suite = generated.suite.select(priorities(&goal, &generated.suite, shared)?);
         }
         let texts = match self.members {
             Members::Drawn => model.draw_members(&generated.suite, texts, Choice::Drawn, settings.seed),
@@ -192,8 +192,8 @@ fn array_runs(name: &str) -> Result<usize, &'static str> {
     runs.filter(|runs| (1..=MAX_RUNS).contains(runs)).ok_or("give L and a number of rows up to 10 million, such as L18")
 }
 
-fn priorities(duties: &Duties, suite: &Suite, shared: &Shared) -> Result<Vec<usize>> {
-    Ok(generators::prioritize(duties.as_one_problem(), suite, &shared.settings(), &GeneratorBar::new())?)
+fn priorities(goal: &CoverageGoal, suite: &Suite, shared: &Shared) -> Result<Vec<usize>> {
+    Ok(generators::prioritize(goal.as_one_problem(), suite, &shared.settings(), &GeneratorBar::new())?)
 }
 
 #[derive(Args)]
@@ -219,12 +219,12 @@ impl Prioritize {
         self.output.check(&loaded.model)?;
         let model = &loaded.model;
         let strength = model.strength_or_default(self.strength);
-        let duties = Duties::new(model, &constraints, strength)?;
+        let goal = CoverageGoal::new(model, &constraints, strength)?;
         let (suite, texts) = suite::read_with_texts(&self.suite, model)?;
         let (valid, invalid) = Checker::new(model, &constraints).valid_rows(&suite);
         let numbers: Vec<usize> = (0..suite.len()).filter(|row| invalid.binary_search(row).is_err()).collect();
         let order: Vec<usize> =
-            priorities(&duties, &valid, shared)?.into_iter().map(|row| numbers[row]).chain(invalid.clone()).collect();
+            priorities(&goal, &valid, shared)?.into_iter().map(|row| numbers[row]).chain(invalid.clone()).collect();
         let texts: Vec<_> = order.iter().map(|&row| texts[row].clone()).collect();
         self.output.write(model, &suite.select(order), &texts)?;
         if !invalid.is_empty() {

@@ -7,9 +7,9 @@ use clap::{Args, Subcommand, ValueEnum};
 use serde_json::{Value, json};
 use tway_algorithms::generators::Settings;
 use tway_algorithms::machine::{self, Criterion};
-use tway_datasets::output::write_file;
 use tway_experiments::scripts::scripts;
-use tway_experiments::words::{counted, list};
+use tway_formats::output::write_file;
+use tway_formats::words::{counted, list};
 use tway_report::diagram;
 
 use crate::common::{Outcome, Shared, answer, say};

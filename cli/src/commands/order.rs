@@ -7,9 +7,9 @@ use anyhow::Result;
 use clap::Args;
 use serde_json::{Value, json};
 use tway_algorithms::generators::Settings;
-use tway_datasets::output::write_file;
 use tway_experiments::advice::{Choice, Goal, Question, Stakes, Uncertainty, advise};
 use tway_experiments::faults::{FaultOptions, Profile};
+use tway_formats::output::write_file;
 use tway_report::advice::{assumptions, html, recommendation, table};
 
 use crate::common::{Outcome, Shared, answer, fraction, fraction_or_one, positive, whole};

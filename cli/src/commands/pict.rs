@@ -6,10 +6,10 @@ use std::process::ExitCode;
 use std::time::{Instant, SystemTime};
 
 use tway_algorithms::Error;
-use tway_algorithms::duties::{Duties, Given};
 use tway_algorithms::generators::{self, Settings};
-use tway_datasets::pict::{self, Options, Refusal};
-use tway_datasets::{Source, suite};
+use tway_algorithms::goal::{CoverageGoal, SeedRows};
+use tway_formats::pict::{self, Options, Refusal};
+use tway_formats::{Source, suite};
 
 use crate::common::{names, say, to_stdout};
 use crate::earlier::allowed_rows;
@@ -87,20 +87,21 @@ fn generate(path: &Path, options: &Options) -> Result<(), Code> {
     for (parameter, value) in constraints.dead_values().into_iter().map(|cell| names(model, cell)) {
         say(format!("warning: the rules allow no row with {parameter} = {value}"));
     }
-    let duties = Duties::new(model, &constraints, options.strength(model)).map_err(Code::of)?;
+    let goal = CoverageGoal::new(model, &constraints, options.strength(model)).map_err(Code::of)?;
     let kept = options
         .seed_rows
         .as_ref()
         .map(|path| allowed_rows(path, model, &constraints, options.syntax).map(|(rows, _)| rows));
-    let given = Given { kept: kept.transpose().map_err(|error| Code::SeedRows.after(error))?, ..Given::default() };
+    let given =
+        SeedRows { kept: kept.transpose().map_err(|error| Code::SeedRows.after(error))?, ..SeedRows::default() };
     let clock = || SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u16);
     let seed = options.seed.map(|seed| seed.unwrap_or_else(clock)).inspect(|seed| say(format!("Used seed: {seed}")));
     let settings = Settings { seed: seed.unwrap_or(0).into(), ..Settings::default() };
     let auto = generators::by_name("auto").expect("it is registered");
-    let suite = duties.generate(auto, &given, &settings, &GeneratorBar::new()).map_err(Code::of)?.suite;
+    let suite = goal.generate(auto, &given, &settings, &GeneratorBar::new()).map_err(Code::of)?.suite;
 
     let written = if options.shows_statistics {
-        let (tuples, seconds) = (duties.measure(&suite).map_err(Code::of)?.tuples, started.elapsed().as_secs());
+        let (tuples, seconds) = (goal.measure(&suite).map_err(Code::of)?.tuples, started.elapsed().as_secs());
         let time = format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
         to_stdout(|out| {
             writeln!(out, "Combinations:   {tuples}\nGenerated tests:{}\nGeneration time:{time}", suite.len())

@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use tway_datasets::output::{create_folder, write_file};
 use tway_experiments::analysis::Analysis;
 use tway_experiments::results::{Filter, Results};
+use tway_formats::output::{create_folder, write_file};
 use tway_report::study::{COMPARISON_FILE, REPORT_FILE, comparison, findings, may_replace, write, write_notebook};
 
 use crate::common::{Outcome, answer, say};

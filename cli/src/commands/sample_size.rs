@@ -8,7 +8,7 @@ use tway_algorithms::space;
 use tway_experiments::stats::power::{Design, proportions_size, t_test_size};
 use tway_experiments::stats::sampling::{Rarity, cochran, population};
 use tway_experiments::stats::two_sided_z;
-use tway_experiments::words::{count, counted, level};
+use tway_formats::words::{count, counted, level};
 
 use crate::common::{Outcome, Shared, answer, fraction, fraction_or_one, positive, whole};
 use crate::progress::waiting;

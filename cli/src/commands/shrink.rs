@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use tway_algorithms::coverage::Checker;
-use tway_algorithms::duties::{Duties, Given};
 use tway_algorithms::generators::Algorithm;
-use tway_datasets::suite;
-use tway_experiments::words::{count, counted};
+use tway_algorithms::goal::{CoverageGoal, SeedRows};
+use tway_formats::suite;
+use tway_formats::words::{count, counted};
 
 use crate::common::{Outcome, Shared, row_numbers, say};
 use crate::output::{SuiteOutput, check_outputs};
@@ -43,18 +43,18 @@ impl Shrink {
         let model = &loaded.model;
         let (given, checker) = (suite::read(&self.suite, model)?, Checker::new(model, &constraints));
         let strength = self.strength.unwrap_or_else(|| {
-            Duties::complete_strength(model, &constraints, &given).max(model.strength_or_default(None))
+            CoverageGoal::complete_strength(model, &constraints, &given).max(model.strength_or_default(None))
         });
-        let duties = Duties::new(model, &constraints, strength)?;
+        let goal = CoverageGoal::new(model, &constraints, strength)?;
         let (valid, invalid) = checker.valid_rows(&given);
-        let before = duties.measure_valid(&valid)?;
+        let before = goal.measure_valid(&valid)?;
         if !invalid.is_empty() {
             say(format!("warning: the rules forbid {}, which cover nothing and are left out", row_numbers(&invalid)));
         }
-        let start = Given { start: Some(valid), ..Given::default() };
+        let start = SeedRows { start: Some(valid), ..SeedRows::default() };
         let best = shared.best_known(model, strength)?.filter(|_| before.tuples == before.covered);
         let settings = self.search.settings(shared);
-        let generated = search::run(self.algorithm, &duties, &start, &settings)?;
+        let generated = search::run(self.algorithm, &goal, &start, &settings)?;
         self.output.write(
             model,
             &generated.suite,
@@ -62,8 +62,7 @@ impl Shrink {
         )?;
 
         // Filling free cells can give a sub-model further settings, which then count too.
-        let after =
-            if model.sub_models.is_empty() { before.clone() } else { duties.measure_valid(&generated.suite)? };
+        let after = if model.sub_models.is_empty() { before.clone() } else { goal.measure_valid(&generated.suite)? };
         let coverage = match after.tuples - after.covered {
             0 => format!("complete at t={strength}"),
             _ => format!(

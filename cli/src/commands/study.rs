@@ -7,10 +7,10 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::{Args, Subcommand};
 use serde_json::json;
-use tway_datasets::output::write_file;
 use tway_experiments::results::{self, Results, Shard, Status};
 use tway_experiments::study::{self, Finished, Forecast, JobArray, Options, Plan, Work};
-use tway_experiments::words::{count, counted, duration, list};
+use tway_formats::output::write_file;
+use tway_formats::words::{count, counted, duration, list};
 use tway_report::Table;
 
 use super::report::publish;

@@ -3,10 +3,10 @@
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde_json::{Value, json};
-use tway_algorithms::cases::{MAX_LISTED, merged};
+use tway_algorithms::expectations::{MAX_LISTED, merged};
 use tway_algorithms::{Cell, Model};
-use tway_datasets::{LoadedModel, describe};
-use tway_experiments::words::{counted, list};
+use tway_formats::words::{counted, list};
+use tway_formats::{LoadedModel, describe};
 
 use crate::common::{Outcome, Shared, answer, names};
 use crate::output::{SuiteOutput, check_outputs};
@@ -35,18 +35,18 @@ pub struct Review {
 }
 
 pub fn review(model: &Model) -> Result<Review> {
-    let (found, name) = (model.review_cases(false)?, |case: usize| &model.cases[case].name);
+    let (found, name) = (model.review_expectations(false)?, |case: usize| &model.expectations[case].name);
     let cells = |cells: &[Cell]| cells.iter().map(|&cell| names(model, cell)).collect::<Value>();
     let mut faults: Vec<String> =
         found.impossible.iter().map(|&case| format!("impossible: no valid row fires {}", name(case))).collect();
     let (mut notes, mut overlaps, mut gaps) = (Vec::new(), Vec::new(), Vec::<(Vec<&str>, &[Cell])>::new());
     for overlap in &found.overlaps {
-        let (both, example) = (list(overlap.cases.map(name)), describe(model, &overlap.example));
+        let (both, example) = (list(overlap.expectations.map(name)), describe(model, &overlap.example));
         match overlap.is_conflict {
             true => faults.push(format!("conflict: {both} expect different results for {example}")),
             false => notes.push(format!("overlap: {both} agree, and both apply to {example}")),
         }
-        overlaps.push(json!({ "rules": overlap.cases.map(name), "conflict": overlap.is_conflict, "example": cells(&overlap.example) }));
+        overlaps.push(json!({ "rules": overlap.expectations.map(name), "conflict": overlap.is_conflict, "example": cells(&overlap.example) }));
     }
     for (output, example) in &found.gaps {
         match gaps.iter_mut().find(|gap| gap.1 == example) {
@@ -74,8 +74,10 @@ fn merged_rules(LoadedModel { model, design, .. }: &LoadedModel) -> Vec<(Vec<usi
         model.domains(),
         (0..design.table[0].cells.len()).filter(|rule| !design.defaults.contains(rule)).collect::<Vec<_>>(),
     );
-    let rules: Vec<_> =
-        own.iter().map(|&rule| (model.cases[rule].when.block(&domains), &model.cases[rule].results)).collect();
+    let rules: Vec<_> = own
+        .iter()
+        .map(|&rule| (model.expectations[rule].when.block(&domains), &model.expectations[rule].results))
+        .collect();
     let cells = |rule: usize, matters: &dyn Fn(usize) -> bool| {
         design
             .table
@@ -100,7 +102,8 @@ impl Table {
         self.output.check(&Model::default())?;
         ensure!(!loaded.design.table.is_empty(), "{} has no `[decision]`", self.model);
         let (Review { faults, notes, mut object }, rules) = (review(&loaded.model)?, merged_rules(&loaded));
-        let members = |rules: &[usize]| rules.iter().map(|&rule| &*loaded.model.cases[rule].name).collect::<Vec<_>>();
+        let members =
+            |rules: &[usize]| rules.iter().map(|&rule| &*loaded.model.expectations[rule].name).collect::<Vec<_>>();
         let lines = loaded
             .design
             .table

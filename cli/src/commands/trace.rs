@@ -7,11 +7,11 @@ use clap::Args;
 use serde_json::{Value, json};
 use tway_algorithms::classes::Choice;
 use tway_algorithms::coverage::Checker;
-use tway_algorithms::duties::{Duties, Given};
 use tway_algorithms::generators::{self, Settings};
-use tway_datasets::{describe, suite};
+use tway_algorithms::goal::{CoverageGoal, SeedRows};
 use tway_experiments::traceability::{MAX_LISTED, exercises, impossible};
-use tway_experiments::words::{counted, list};
+use tway_formats::words::{counted, list};
+use tway_formats::{describe, suite};
 use tway_report::Table;
 
 use crate::common::{Outcome, Shared, answer, names, row_numbers, say};
@@ -47,7 +47,7 @@ impl Trace {
         self.output.check(&loaded.model)?;
         let (model, requirements) = (&loaded.model, &loaded.design.requirements);
         let strength = model.strength_or_default(self.strength);
-        let duties = Duties::new(model, &constraints, strength)?;
+        let goal = CoverageGoal::new(model, &constraints, strength)?;
         let (rows, texts) = match &self.suite {
             Some(path) => suite::read_with_texts(path, model)?,
             None => {
@@ -55,7 +55,7 @@ impl Trace {
                     generators::by_name("auto").expect("it is registered"),
                     Settings { seed: self.seed, ..shared.settings() },
                 );
-                let rows = search::run(auto, &duties, &Given::default(), &settings)?.suite;
+                let rows = search::run(auto, &goal, &SeedRows::default(), &settings)?.suite;
                 let texts = model.draw_members(&rows, Vec::new(), Choice::Drawn, self.seed);
                 (rows, texts)
             }

@@ -96,9 +96,10 @@ fn each_record_is_complete_and_smaller_than_the_best_known() {
         let loaded = tway_datasets::Locator { data: Some(data()), ..Default::default() }
             .load(note["model"].as_str().unwrap())
             .unwrap();
-        let suite = tway_datasets::suite::read(&path.with_extension("tsv"), &loaded.model).unwrap();
-        let duties = tway_algorithms::duties::Duties::new(&loaded.model, &loaded.compile().unwrap(), strength).unwrap();
-        assert!(duties.measure(&suite).unwrap().is_complete(), "{}", path.display());
+        let suite = tway_formats::suite::read(&path.with_extension("tsv"), &loaded.model).unwrap();
+        let goal =
+            tway_algorithms::goal::CoverageGoal::new(&loaded.model, &loaded.compile().unwrap(), strength).unwrap();
+        assert!(goal.measure(&suite).unwrap().is_complete(), "{}", path.display());
         let best = tway_datasets::best_known(&loaded.model, strength, None).unwrap().unwrap();
         assert!(suite.len() == rows && rows < published && published == best.rows, "{}", path.display());
     });

@@ -5,9 +5,9 @@ use std::process::Command;
 
 use rayon::prelude::*;
 use serde_json::Value;
-use tway_algorithms::duties::Duties;
-use tway_datasets::pict::{self, Options};
-use tway_datasets::{Source, suite};
+use tway_algorithms::goal::CoverageGoal;
+use tway_formats::pict::{self, Options};
+use tway_formats::{Source, suite};
 
 use crate::{Desk, data, rows};
 
@@ -106,7 +106,8 @@ pub fn run_case(case: &Value) -> (i32, Option<usize>) {
     std::fs::write(&file, &output.stdout).unwrap();
     let read = suite::read_earlier(file.path(), model, options.syntax).unwrap();
     let strength = options.strength(model);
-    let coverage = Duties::new(model, &loaded.compile().unwrap(), strength).unwrap().measure(&read.suite).unwrap();
+    let coverage =
+        CoverageGoal::new(model, &loaded.compile().unwrap(), strength).unwrap().measure(&read.suite).unwrap();
     assert!(coverage.is_complete() && read.outdated.is_empty(), "{case}: {coverage:?}");
     (0, Some(rows(&String::from_utf8(output.stdout).unwrap())))
 }

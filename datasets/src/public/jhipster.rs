@@ -11,10 +11,10 @@ use std::path::Path;
 use tway_algorithms::{Cell, Model, RowBlock};
 
 use super::{PUBLISHED, Published, RealFaults, Subject};
-use crate::names::Names;
-use crate::outcomes::{Detects, Outcomes};
-use crate::suite::{self, Sheet};
-use crate::{Diagnostic, Error, LoadedModel, Source, pict};
+use tway_formats::names::Names;
+use tway_formats::outcomes::{Detects, Outcomes};
+use tway_formats::suite::{self, Sheet};
+use tway_formats::{Diagnostic, Error, LoadedModel, Source, pict};
 
 const CREDIT: &str = "Halin, Nuttinck, Acher, Devroey, Perrouin and Baudry, “Test them all, is it worth it?”, Empirical \
                       Software Engineering 2019; table as reduced by Heradio et al. Passes and failures are the authors’; \
@@ -98,7 +98,7 @@ fn parameters(table: &Source) -> Result<String, Error> {
 }
 
 fn rules(model: &Model, sheet: &Sheet) -> String {
-    let cells = crate::casa::symbols(model);
+    let cells = tway_formats::casa::symbols(model);
     let pairs = || cells.iter().flat_map(|&a| cells.iter().filter(move |b| a.column < b.column).map(move |&b| (a, b)));
     let mut unseen: HashSet<(Cell, Cell)> = pairs().collect();
     RowBlock::for_each(&model.domains(), &sheet.suite, |block| {

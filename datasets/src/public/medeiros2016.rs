@@ -7,8 +7,8 @@ use serde::Deserialize;
 use tway_algorithms::{Cell, Condition, Model, Parameter};
 
 use super::{RealFaults, Subject};
-use crate::faults::NamedFault;
-use crate::{Diagnostic, Error, LoadedModel, Source};
+use tway_formats::faults::NamedFault;
+use tway_formats::{Diagnostic, Error, LoadedModel, Source};
 
 const CREDIT: &str = "Medeiros, Kästner, Ribeiro, Gheyi and Apel, “A comparison of 10 sampling algorithms for configurable \
                       systems”, ICSE 2016";

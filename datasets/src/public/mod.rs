@@ -6,41 +6,13 @@ mod wu2020;
 
 use std::path::Path;
 
-use tway_algorithms::Suite;
+pub use tway_formats::subject::{Published, RealFaults, Subject};
 pub use wu2020::detection_matrices;
 
-use crate::faults::NamedFault;
-use crate::outcomes::Outcomes;
-use crate::{Error, LoadedModel};
+use tway_formats::{Error, LoadedModel};
 
 /// The names under which a data set's own suites enter a study. The first is the one that the others match in size.
 pub const PUBLISHED: [&str; 3] = ["published-covering", "published-random", "published-adaptive"];
-
-#[derive(Debug)]
-pub struct Subject {
-    pub credit: &'static str,
-    pub faults: RealFaults,
-    pub published: Vec<Published>,
-}
-
-#[derive(Debug)]
-pub enum RealFaults {
-    Conditions(Vec<NamedFault>),
-    Recorded(Outcomes),
-}
-
-/// One technique at one strength, as its authors report it.
-#[derive(Debug)]
-pub struct Published {
-    pub contestant: &'static str,
-    pub strength: usize,
-    /// Empty if the data folder lacks them.
-    pub suites: Vec<Suite>,
-    /// Means over the authors' suites.
-    pub rows: f64,
-    pub faults_detected: f64,
-    pub failing_rows: Option<f64>,
-}
 
 /// `None` if the name is not that of an imported model.
 pub(crate) fn import(data: &Path, name: &str) -> Option<Result<LoadedModel, Error>> {

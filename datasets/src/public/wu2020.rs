@@ -5,10 +5,10 @@ use std::path::Path;
 use tway_algorithms::{Cell, Condition, Model, Rule, Suite};
 
 use super::{PUBLISHED, Published, RealFaults, Subject};
-use crate::faults::NamedFault;
-use crate::names::Names;
-use crate::shape::Budget;
-use crate::{Diagnostic, Error, LoadedModel, Source, pict};
+use tway_formats::faults::NamedFault;
+use tway_formats::names::Names;
+use tway_formats::shape::Budget;
+use tway_formats::{Diagnostic, Error, LoadedModel, Source, pict};
 
 pub(super) const SUBJECTS: [&str; 9] = ["flex", "grep", "gzip", "make", "nanoxml", "sed", "drupal", "busybox", "linux"];
 /// The authors' names for the techniques of [`PUBLISHED`].
@@ -72,7 +72,7 @@ fn model(source: &Source) -> Result<Model, Error> {
         parameter.name = line.split_once(' ').ok_or_else(|| malformed(source, line, "a number and a name"))?.1.into();
     }
     let count = lines.find_map(|line| line.strip_prefix("<Constraint>")).unwrap_or(&source.text[source.end()]);
-    let symbols = crate::casa::symbols(&model);
+    let symbols = tway_formats::casa::symbols(&model);
     for line in lines {
         let literal = |literal: isize| {
             let cell = symbols

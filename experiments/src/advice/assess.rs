@@ -9,7 +9,7 @@ use tway_algorithms::{Cell, Condition, Model, Suite, seed};
 
 use super::{Question, profile_interval};
 use crate::Error;
-use crate::faults::{Profile, Scorer, Testbed};
+use crate::faults::{FaultModel, Profile, Scorer};
 use crate::stats::intervals::{Interval, clopper_pearson};
 use crate::stats::least_whole;
 use crate::stats::sampling::{Rarity, population};
@@ -77,7 +77,7 @@ impl<'a> Assessor<'a> {
         let highest = bundled.iter().chain(&chosen).map(|profile| profile.shares.len()).max().unwrap_or(1);
         let checker = Checker::new(model, constraints);
         let (mut sampler, mut rng) =
-            (TupleSampler::new(constraints, checker.whole(highest))?, Testbed::stream(question.settings.seed));
+            (TupleSampler::new(constraints, checker.whole(highest))?, FaultModel::stream(question.settings.seed));
         let sample = |strength| {
             let mut tuples =
                 (0..SAMPLED_TUPLES).map(|_| sampler.draw(strength, &mut rng)).collect::<Result<Vec<_>, _>>()?;

@@ -2,7 +2,7 @@
 
 use crate::stats::comparison::least_repeats;
 use crate::stats::power::Design;
-use crate::words::{count, counted};
+use tway_formats::words::{count, counted};
 
 /// Even sides that never overlap cannot reach significance once Holm's correction is made.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -9,7 +9,7 @@ use tway_algorithms::constraints::Constraints;
 use tway_algorithms::coverage::{all_tuples, feasible_tuples};
 use tway_algorithms::space::{self, Sampler};
 use tway_algorithms::{Cell, Condition, Group, Model, seed};
-use tway_datasets::faults::NamedFault;
+use tway_formats::faults::NamedFault;
 
 use crate::Error;
 

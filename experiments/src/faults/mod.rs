@@ -20,22 +20,23 @@ use rayon::prelude::*;
 use recorded::Recorded;
 pub use score::{Score, Scorer};
 use seeded::Seeding;
-use tway_algorithms::classes::Texts;
+use tway_algorithms::classes::ConcreteValues;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::seed::Rng;
 use tway_algorithms::{Condition, Model, Suite, space};
-use tway_datasets::faults::NamedFault;
 use tway_datasets::public::RealFaults;
-use tway_datasets::{LoadedModel, Source, outcomes, pict};
+use tway_formats::faults::NamedFault;
+use tway_formats::{LoadedModel, Source, outcomes, pict};
 
+use crate::Error;
 use crate::stats::sampling::{expected_detections, population};
-use crate::{Error, words};
+use tway_formats::words;
 
 /// With masking, each fault's condition includes all those before it.
 pub const MAX_MASKED: usize = 256;
 
 /// A model with its faults.
-pub struct Testbed {
+pub struct FaultModel {
     /// Has one more rule than the loaded model if suites are confined to a table's rows.
     pub model: Model,
     pub constraints: Constraints,
@@ -91,7 +92,7 @@ impl FaultSet {
     }
 
     /// The same for rows with a member for each of their classes, on which some faults depend.
-    pub fn score_members(&self, suite: &Suite, texts: &[Texts], rng: &mut Rng) -> Score {
+    pub fn score_members(&self, suite: &Suite, texts: &[ConcreteValues], rng: &mut Rng) -> Score {
         let located = self.inside.as_ref().map(|inside| inside.refinement.locate(suite, texts));
         self.scorer.score(located.as_ref().unwrap_or(suite), rng)
     }
@@ -134,7 +135,7 @@ impl FaultSet {
     }
 }
 
-impl Testbed {
+impl FaultModel {
     /// Paths in `options` are read against `base`.
     pub fn new(
         loaded: &LoadedModel,
@@ -143,7 +144,7 @@ impl Testbed {
         base: &Path,
     ) -> Result<Self, Error> {
         options.validate()?;
-        let mut testbed = Self {
+        let mut fault_model = Self {
             model: loaded.model.clone(),
             constraints: constraints.clone(),
             description: Vec::new(),
@@ -158,53 +159,53 @@ impl Testbed {
         if let Some(path) = &options.file {
             let source = Source::read(&base.join(path))?;
             if model.has_classes() {
-                testbed.inside = Inside::new(model, tway_datasets::faults::cuts(&source, model)?)?.map(Arc::new);
+                fault_model.inside = Inside::new(model, tway_formats::faults::cuts(&source, model)?)?.map(Arc::new);
             }
-            let faults = tway_datasets::faults::parse(&source, testbed.faulty().0)?;
+            let faults = tway_formats::faults::parse(&source, fault_model.faulty().0)?;
             let mut seen = std::collections::HashSet::new();
-            testbed.lookalikes = faults
+            fault_model.lookalikes = faults
                 .iter()
                 .filter(|fault| !seen.insert(fault.when.sorted()))
                 .map(|fault| fault.name.clone())
                 .collect();
-            testbed.fix_conditions(faults, format!("faults from {}", path.display()))?;
-            if !testbed.lookalikes.is_empty() {
-                let names = words::list(&testbed.lookalikes);
-                testbed
+            fault_model.fix_conditions(faults, format!("faults from {}", path.display()))?;
+            if !fault_model.lookalikes.is_empty() {
+                let names = words::list(&fault_model.lookalikes);
+                fault_model
                     .description
                     .push(format!("These repeat an earlier fault’s condition, and count again: {names}."));
             }
         } else if let Some(text) = &options.specification {
             let mutants = mutants::of(&pict::condition(&Source::new("the specification", text), model)?)?;
-            testbed.fix_conditions(mutants, "mutants of a Boolean specification".into())?;
+            fault_model.fix_conditions(mutants, "mutants of a Boolean specification".into())?;
         } else if let Some(path) = &options.outcomes {
-            testbed.fix_outcomes(outcomes::read(&base.join(path), model, options.detects)?, options)?;
+            fault_model.fix_outcomes(outcomes::read(&base.join(path), model, options.detects)?, options)?;
         } else if options.is_seeded() {
             let profile = options.profile(loaded, constraints, base)?;
             let seeding = Seeding::new(options, profile, constraints)?;
-            testbed.description = seeding.describe();
-            testbed.origin = Origin::Seeded(seeding);
+            fault_model.description = seeding.describe();
+            fault_model.origin = Origin::Seeded(seeding);
         } else {
             let none =
                 "no faults are named, and the model comes with none; give a profile, a file or a table of outcomes";
             let subject = loaded.subject.as_ref().ok_or_else(|| Error::Settings(none.into()))?;
             match &subject.faults {
-                RealFaults::Conditions(faults) => testbed.fix_conditions(faults.clone(), "real faults".into())?,
-                RealFaults::Recorded(outcomes) => testbed.fix_outcomes(outcomes.clone(), options)?,
+                RealFaults::Conditions(faults) => fault_model.fix_conditions(faults.clone(), "real faults".into())?,
+                RealFaults::Recorded(outcomes) => fault_model.fix_outcomes(outcomes.clone(), options)?,
             }
         }
-        if testbed.masking {
-            testbed
+        if fault_model.masking {
+            fault_model
                 .description
                 .push("Faults mask each other: a row shows only the first whose condition it meets.".into());
         }
-        if testbed.trigger < 1.0 {
-            let chance = words::level(testbed.trigger);
-            testbed
+        if fault_model.trigger < 1.0 {
+            let chance = words::level(fault_model.trigger);
+            fault_model
                 .description
                 .push(format!("A row that meets a fault’s condition shows it {chance} of the time, independently."));
         }
-        Ok(testbed)
+        Ok(fault_model)
     }
 
     /// Randomness for faults. It shares nothing with that of a suite generated from the same seed.

@@ -4,7 +4,7 @@
 //! A variable is one comparison, such as `[Size] = "small"`. Variables and operators are numbered from the left.
 
 use tway_algorithms::Condition;
-use tway_datasets::faults::NamedFault;
+use tway_formats::faults::NamedFault;
 
 use crate::Error;
 

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 use tway_algorithms::constraints::Constraints;
-use tway_datasets::LoadedModel;
-use tway_datasets::outcomes::Detects;
+use tway_formats::LoadedModel;
+use tway_formats::outcomes::Detects;
 
-use super::{Profile, Testbed};
+use super::{FaultModel, Profile};
 use crate::Error;
 
 pub const MAX_SEEDED: usize = 1_000_000;
@@ -140,8 +140,9 @@ impl FaultOptions {
         let Some(path) = &self.profile_from else {
             return Ok(self.profile.clone().or(self.strengths.as_deref().map(Profile::evenly)));
         };
-        let testbed = Testbed::new(loaded, constraints, &Self { file: Some(path.clone()), ..Self::default() }, base)?;
-        let profile = Profile::of_faults(testbed.fixed_facts().unwrap_or_default()).map_err(Error::Settings)?;
+        let fault_model =
+            FaultModel::new(loaded, constraints, &Self { file: Some(path.clone()), ..Self::default() }, base)?;
+        let profile = Profile::of_faults(fault_model.fixed_facts().unwrap_or_default()).map_err(Error::Settings)?;
         Ok(Some(Profile { name: format!("of {}", path.display()), ..profile }))
     }
 }

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use tway_algorithms::seed::Rng;
 
 use super::Facts;
-use crate::words;
+use tway_formats::words;
 
 /// Cumulative percentages from NIST SP 800-142 (Kuhn, Kacker and Lei). The numbers of faults behind them are not
 /// known here, so nothing claims sampling confidence for them.
@@ -124,7 +124,7 @@ impl std::str::FromStr for Profile {
         bundled.iter().find(|profile| profile.name.eq_ignore_ascii_case(text)).cloned().ok_or_else(|| {
             format!(
                 "there is no profile `{text}`; {}",
-                tway_datasets::nearest(text, bundled.iter().map(|p| p.name.as_str()))
+                tway_formats::nearest(text, bundled.iter().map(|p| p.name.as_str()))
             )
         })
     }

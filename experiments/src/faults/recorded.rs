@@ -5,10 +5,11 @@ use rustc_hash::FxHashMap;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::coverage::{Checker, counting_work, covered_tuples};
 use tway_algorithms::{Cell, Condition, Group, Model, Suite};
-use tway_datasets::outcomes::{Detects, Outcomes};
+use tway_formats::outcomes::{Detects, Outcomes};
 
 use super::{Facts, Strength};
-use crate::{Error, words};
+use crate::Error;
+use tway_formats::words;
 
 /// Steps of counting allowed for each strength, over all the table's faults together.
 const MAX_WORK: f64 = 2e10;

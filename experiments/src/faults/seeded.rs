@@ -7,11 +7,12 @@ use tway_algorithms::constraints::Constraints;
 use tway_algorithms::seed::Rng;
 use tway_algorithms::space::{self, Sampler, TupleSampler};
 use tway_algorithms::{Cell, Condition, Group, Model};
-use tway_datasets::faults::NamedFault;
+use tway_formats::faults::NamedFault;
 
 use super::facts::failure_rate;
 use super::{FaultOptions, Profile};
-use crate::{Error, words};
+use crate::Error;
+use tway_formats::words;
 
 const DEFAULT_COUNT: usize = 1_000;
 /// A fault's failure rate may differ from the target by this share of it.

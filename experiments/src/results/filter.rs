@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use wildmatch::WildMatch;
 
 use super::{Results, Run, Tables};
-use crate::{Error, words};
+use crate::Error;
+use tway_formats::words;
 
 /// An empty list keeps everything.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -30,7 +31,7 @@ fn chosen<'a>(patterns: &[String], names: impl Iterator<Item = &'a str> + Clone)
         let fitting =
             names.clone().filter(|name| matcher.matches(name) || matcher.matches(name.trim_start_matches('\'')));
         if fitting.clone().next().is_none() {
-            let help = tway_datasets::nearest(pattern, names);
+            let help = tway_formats::nearest(pattern, names);
             return Err(Error::Settings(format!("nothing in the study fits `{pattern}`\nhelp: {help}")));
         }
         chosen.extend(fitting.map(Into::into));

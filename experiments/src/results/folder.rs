@@ -9,11 +9,11 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use tway_algorithms::Cell;
-use tway_datasets::output::{UNFINISHED, write_file};
-use tway_datasets::suite::{self, Format};
+use tway_formats::output::{UNFINISHED, write_file};
+use tway_formats::suite::{self, Format};
 
 use super::journal::{self, Contents, Line, Names, Opening, Writer};
-use super::{FaultRecord, MANIFEST, Manifest, Results, Stored, Tables, read_manifest, trouble};
+use super::{FaultRecord, MANIFEST, Manifest, Results, Stored, Tables, folder_error, read_manifest};
 use crate::Error;
 
 pub struct Folder {
@@ -41,10 +41,10 @@ fn check_owner(path: &Path, openings: &[Opening], study: &str, shard: Option<usi
     let holds = match by_journal.or_else(by_manifest) {
         Some(owner) if owner == (study.into(), shard) => return Ok(()),
         Some((study, shard)) => describe(&study, shard),
-        None if path.read_dir().map_err(|error| trouble(path, error))?.flatten().all(is_empty) => return Ok(()),
+        None if path.read_dir().map_err(|error| folder_error(path, error))?.flatten().all(is_empty) => return Ok(()),
         None => "other files".into(),
     };
-    Err(trouble(
+    Err(folder_error(
         path,
         format!("it holds {holds}, which will not be overwritten\nhelp: choose another folder with --out"),
     ))
@@ -54,7 +54,7 @@ impl Folder {
     /// Locks a folder for a study. If another process has it, calls `on_wait` and waits its turn.
     pub(crate) fn claim(path: &Path, study: &str, shard: Option<usize>, on_wait: impl Fn()) -> Result<Self, Error> {
         let file = path.join(journal::FILE);
-        std::fs::create_dir_all(path).map_err(|error| trouble(path, error))?;
+        std::fs::create_dir_all(path).map_err(|error| folder_error(path, error))?;
         if !file.exists() {
             // Another process may have begun in the meantime; then the check below decides.
             check_owner(path, &[], study, shard).or_else(|error| if file.exists() { Ok(()) } else { Err(error) })?;
@@ -74,7 +74,7 @@ impl Folder {
             journal.read_to_end(&mut bytes)?;
             Ok((Writer::new(journal), Contents::parse(&bytes)?))
         };
-        let (journal, contents) = open().map_err(|error| trouble(&file, error))?;
+        let (journal, contents) = open().map_err(|error| folder_error(&file, error))?;
         check_owner(path, &contents.openings, study, shard)?;
         let is_unfinished = |file: &walkdir::DirEntry| file.file_name().to_string_lossy().starts_with(UNFINISHED);
         let files = walkdir::WalkDir::new(path).max_depth(2).into_iter();
@@ -90,7 +90,7 @@ impl Folder {
     fn append(&self, line: &Line<&Stored>) -> Result<(), Error> {
         self.journal.append(line).map_err(|error| {
             let help = "the finished runs are safe; the same command carries on from them";
-            trouble(&self.path.join(journal::FILE), format!("{error}\nhelp: {help}"))
+            folder_error(&self.path.join(journal::FILE), format!("{error}\nhelp: {help}"))
         })
     }
 
@@ -119,7 +119,7 @@ impl Folder {
         mut runs: Vec<Stored>,
         faults: Vec<FaultRecord>,
     ) -> Result<Results, Error> {
-        self.journal.sync().map_err(|error| trouble(&self.path, error))?;
+        self.journal.sync().map_err(|error| folder_error(&self.path, error))?;
         sort(&mut runs, &manifest);
         let machines: HashSet<u64> = runs.iter().map(|stored| stored.machine).collect();
         let mut used = self.contents.openings.iter().filter(|opening| machines.contains(&opening.machine));
@@ -141,7 +141,7 @@ impl Folder {
 
     /// One suite for each model that has such rows, named by the model's place in the study.
     fn write_rows_to_run(&self, manifest: &Manifest, runs: &[Stored]) -> Result<(), Error> {
-        for file in self.path.read_dir().map_err(|error| trouble(&self.path, error))?.flatten() {
+        for file in self.path.read_dir().map_err(|error| folder_error(&self.path, error))?.flatten() {
             let name = file.file_name().to_string_lossy().into_owned();
             let number = name.strip_prefix("rows-to-run-").and_then(|rest| rest.strip_suffix(".tsv"));
             if number.is_some_and(|number| number.parse::<usize>().is_ok()) {
@@ -154,7 +154,7 @@ impl Folder {
             let (mut header, mut rows) = (Vec::new(), BTreeSet::new());
             for stored in own {
                 let names =
-                    self.contents.names_of(stored).ok_or_else(|| trouble(&self.path, "its journal is damaged"))?;
+                    self.contents.names_of(stored).ok_or_else(|| folder_error(&self.path, "its journal is damaged"))?;
                 let suite = stored.shown_suite(&names).expect("its rows were scored");
                 let texts = |&row: &usize| {
                     Cell::of(suite.row(row)).map(|cell| names.value(cell).name.clone()).collect::<Vec<_>>()
@@ -171,7 +171,7 @@ impl Folder {
 }
 
 fn remove(path: &Path) -> Result<(), Error> {
-    if path.exists() { std::fs::remove_file(path).map_err(|error| trouble(path, error)) } else { Ok(()) }
+    if path.exists() { std::fs::remove_file(path).map_err(|error| folder_error(path, error)) } else { Ok(()) }
 }
 
 /// By model, repeat, strength and contestant, with those matched to a contestant after it.

@@ -8,9 +8,9 @@ use polars::prelude::*;
 use polars_parquet::write::{
     CompressionOptions, Encoding, FileWriter, RowGroupIterator, Version, WriteOptions, ZstdLevel,
 };
-use tway_datasets::output::write_file;
+use tway_formats::output::write_file;
 
-use super::trouble;
+use super::folder_error;
 use crate::Error;
 
 /// A type that a column can hold.
@@ -114,7 +114,7 @@ pub(super) use record;
 
 pub(super) fn write_table<R: Record>(folder: &Path, records: &[R]) -> Result<(), Error> {
     let path = folder.join(R::FILE);
-    let frame = R::to_frame(records).map_err(|error| trouble(&path, error))?;
+    let frame = R::to_frame(records).map_err(|error| folder_error(&path, error))?;
     write_file(&path.with_extension("csv"), |out| {
         let mut writer = csv::WriterBuilder::new().has_headers(false).buffer_capacity(1 << 16).from_writer(out);
         writer.write_record(frame.get_column_names().iter().map(|name| name.as_str()))?;
@@ -142,5 +142,5 @@ fn write_parquet(out: &mut (dyn io::Write + Send), frame: &DataFrame) -> PolarsR
 pub(super) fn read_table<R: Record>(folder: &Path, version: u64) -> Result<Vec<R>, Error> {
     let path = folder.join(R::FILE).with_extension("parquet");
     let read = || R::from_frame(&ParquetReader::new(File::open(&path)?).finish()?, version);
-    read().map_err(|error: PolarsError| trouble(&path, error))
+    read().map_err(|error: PolarsError| folder_error(&path, error))
 }

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 use tway_algorithms::{Model, Parameter, Value};
 
-use super::{Hardware, Stored, trouble};
+use super::{Hardware, Stored, folder_error};
 use crate::Error;
 
 pub(super) const FILE: &str = "journal.bin";
@@ -77,7 +77,7 @@ pub(super) fn is_begun(bytes: &[u8]) -> bool {
 impl Contents {
     pub(super) fn read(folder: &Path) -> Result<Self, Error> {
         let path = folder.join(FILE);
-        std::fs::read(&path).and_then(|bytes| Self::parse(&bytes)).map_err(|error| trouble(&path, error))
+        std::fs::read(&path).and_then(|bytes| Self::parse(&bytes)).map_err(|error| folder_error(&path, error))
     }
 
     pub(super) fn names_of(&self, stored: &Stored) -> Option<Model> {

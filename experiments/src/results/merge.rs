@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use super::journal::{Contents, Opening};
-use super::{Folder, Manifest, Results, Shard, trouble};
-use crate::{Error, words};
+use super::{Folder, Manifest, Results, Shard, folder_error};
+use crate::Error;
+use tway_formats::words;
 
 /// In words, how two shards' studies differ.
 fn differences(a: &Manifest, b: &Manifest) -> Vec<String> {
@@ -79,7 +80,7 @@ pub fn merge(folders: &[PathBuf], out: &Path, on_wait: impl Fn()) -> Result<(Fol
         }
         let mut stored: HashMap<_, _> = stored.into_iter().map(|stored| (stored.run.record, stored)).collect();
         for run in &results.tables.runs {
-            let lost = || trouble(path, format!("its journal lacks the run {}; run the shard again", run.run));
+            let lost = || folder_error(path, format!("its journal lacks the run {}; run the shard again", run.run));
             let own = stored.remove(&run.record).ok_or_else(lost)?;
             if known.get(&own.suite_key) != Some(&own.run) {
                 folder.store(&own)?;

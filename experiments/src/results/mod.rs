@@ -23,8 +23,8 @@ pub use merge::merge;
 pub use replay::{Replay, replay};
 pub(crate) use stored::{Deflated, Packed, Stored};
 pub use tables::{CurvePoint, Detection, FaultRecord, Run, RunId, Status, Tables, Tag, TracePoint, curve_rows};
-use tway_datasets::Source;
-use tway_datasets::output::write_file;
+use tway_formats::Source;
+use tway_formats::output::write_file;
 
 use crate::Error;
 
@@ -36,7 +36,7 @@ pub struct Results {
     pub tables: Tables,
 }
 
-pub(crate) fn trouble(path: &Path, message: impl ToString) -> Error {
+pub(crate) fn folder_error(path: &Path, message: impl ToString) -> Error {
     Error::Folder { path: path.display().to_string(), message: message.to_string() }
 }
 
@@ -55,19 +55,19 @@ pub fn is_raw(path: &Path) -> bool {
 fn read_manifest(folder: &Path) -> Result<Manifest, Error> {
     let path = folder.join(MANIFEST);
     if !path.exists() && folder.join(journal::FILE).exists() {
-        return Err(trouble(folder, "its study has not finished\nhelp: the command that began it carries on"));
+        return Err(folder_error(folder, "its study has not finished\nhelp: the command that began it carries on"));
     }
     let value: serde_json::Value =
-        serde_json::from_str(&Source::read(&path)?.text).map_err(|error| trouble(&path, error))?;
+        serde_json::from_str(&Source::read(&path)?.text).map_err(|error| folder_error(&path, error))?;
     match value["format_version"].as_u64() {
-        Some(1..=FORMAT_VERSION) => serde_json::from_value(value).map_err(|error| trouble(&path, error)),
-        Some(version) => Err(trouble(
+        Some(1..=FORMAT_VERSION) => serde_json::from_value(value).map_err(|error| folder_error(&path, error)),
+        Some(version) => Err(folder_error(
             &path,
             format!(
                 "its format is version {version}, and this tway reads up to version {FORMAT_VERSION}; upgrade tway"
             ),
         )),
-        None => Err(trouble(&path, "it states no `format_version`")),
+        None => Err(folder_error(&path, "it states no `format_version`")),
     }
 }
 
@@ -95,7 +95,7 @@ impl Results {
             faults: read_table(folder, version)?,
         };
         if stamp() != before {
-            return Err(trouble(folder, "another tway is writing its tables; try again"));
+            return Err(folder_error(folder, "another tway is writing its tables; try again"));
         }
         Ok(Self { manifest, tables })
     }

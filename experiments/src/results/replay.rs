@@ -6,7 +6,7 @@ use tway_algorithms::{Model, Suite};
 
 use super::frame::read_table;
 use super::journal::Contents;
-use super::{Run, read_manifest, trouble};
+use super::{Run, folder_error, read_manifest};
 use crate::Error;
 
 pub struct Replay {
@@ -25,7 +25,7 @@ pub struct Replay {
 pub fn replay(folder: &Path, id: &str) -> Result<Replay, Error> {
     let runs: Vec<Run> = read_table(folder, read_manifest(folder)?.format_version)?;
     let unknown =
-        || trouble(folder, format!("there is no run `{id}`\nhelp: give a name from the first column of runs.csv"));
+        || folder_error(folder, format!("there is no run `{id}`\nhelp: give a name from the first column of runs.csv"));
     let wanted = id.trim().to_lowercase().parse().ok();
     let run = runs.into_iter().find(|run| Some(run.run) == wanted).ok_or_else(unknown)?;
     if run.record.is_none() {
@@ -33,13 +33,13 @@ pub fn replay(folder: &Path, id: &str) -> Result<Replay, Error> {
         let command = format!("tway generate MODEL -a {algorithm} -t {strength} --seed {seed} --effort {effort}");
         let message =
             format!("format version 1 stored no suites\nhelp: the tway that made it repeats the run by `{command}`");
-        return Err(trouble(folder, message));
+        return Err(folder_error(folder, message));
     }
     let (contents, damaged) =
-        (Contents::read(folder)?, || trouble(folder, "its journal is damaged, and lacks this run"));
+        (Contents::read(folder)?, || folder_error(folder, "its journal is damaged, and lacks this run"));
     let stored = contents.runs.iter().rfind(|stored| stored.run.record == run.record).ok_or_else(damaged)?;
     let names = contents.names_of(stored).ok_or_else(damaged)?;
     let [printed, errors] =
-        [&stored.printed, &stored.errors].map(|text| text.bytes().map_err(|error| trouble(folder, error)));
+        [&stored.printed, &stored.errors].map(|text| text.bytes().map_err(|error| folder_error(folder, error)));
     Ok(Replay { run, suite: stored.shown_suite(&names), names, printed: printed?, errors: errors? })
 }

@@ -6,14 +6,14 @@ use std::time::{Duration, Instant};
 use cpu_time::ThreadTime;
 use serde::{Deserialize, Serialize};
 use tway_algorithms::constraints::Constraints;
-use tway_algorithms::duties::{Duties, Given};
 use tway_algorithms::generators::{Algorithm, Monitor, REGISTRY, Settings};
+use tway_algorithms::goal::{CoverageGoal, SeedRows};
 use tway_algorithms::{Error as AlgorithmError, Model, Suite};
 
-use super::station::Station;
+use super::sandbox::WorkerSandbox;
 use crate::Error;
-use crate::process::{self, Supervisor};
 use crate::results::{Packed, Status};
+use tway_runner::process::{self, Supervisor};
 
 /// The first argument of a process that runs one generator.
 const GENERATE: &str = "--internal-generate";
@@ -31,7 +31,7 @@ pub(super) fn failure(error: AlgorithmError) -> Failure {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Made<S = Suite> {
+pub(super) struct RunOutput<S = Suite> {
     pub suite: S,
     pub recipe: String,
     pub effort: u64,
@@ -39,18 +39,18 @@ pub(super) struct Made<S = Suite> {
     pub trace: Vec<(u64, f64, usize)>,
 }
 
-impl<S> Made<S> {
+impl<S> RunOutput<S> {
     pub fn new(suite: S, recipe: impl Into<String>) -> Self {
         Self { suite, recipe: recipe.into(), effort: 0, trace: Vec::new() }
     }
 
-    fn map<T>(self, change: impl FnOnce(S) -> T) -> Made<T> {
-        Made { suite: change(self.suite), recipe: self.recipe, effort: self.effort, trace: self.trace }
+    fn map<T>(self, change: impl FnOnce(S) -> T) -> RunOutput<T> {
+        RunOutput { suite: change(self.suite), recipe: self.recipe, effort: self.effort, trace: self.trace }
     }
 }
 
 pub(super) struct Attempt {
-    pub outcome: Result<Made, Failure>,
+    pub outcome: Result<RunOutput, Failure>,
     pub cpu: Option<Duration>,
     pub elapsed: Duration,
     /// Only a process has these.
@@ -59,8 +59,8 @@ pub(super) struct Attempt {
     pub errors: Vec<u8>,
 }
 
-impl From<Result<Made, Failure>> for Attempt {
-    fn from(outcome: Result<Made, Failure>) -> Self {
+impl From<Result<RunOutput, Failure>> for Attempt {
+    fn from(outcome: Result<RunOutput, Failure>) -> Self {
         Self { outcome, cpu: None, elapsed: Duration::ZERO, peak_bytes: None, printed: Vec::new(), errors: Vec::new() }
     }
 }
@@ -83,7 +83,7 @@ impl Monitor for Stopwatch {
 }
 
 pub(super) fn in_this_process(
-    duties: &Duties,
+    goal: &CoverageGoal,
     algorithm: Algorithm,
     settings: &Settings,
     timeout: Option<Duration>,
@@ -91,7 +91,7 @@ pub(super) fn in_this_process(
     let started = Instant::now();
     let stopwatch =
         Stopwatch { deadline: timeout.map(|timeout| started + timeout), cpu: ThreadTime::now().as_duration() };
-    let generated = duties.generate(algorithm, &Given::default(), settings, &stopwatch);
+    let generated = goal.generate(algorithm, &SeedRows::default(), settings, &stopwatch);
     let (cpu, elapsed) = (stopwatch.clock(), started.elapsed());
     let outcome = match generated {
         _ if stopwatch.is_cancelled() => Err((Status::Timeout, "it was stopped at the time limit".into())),
@@ -99,18 +99,18 @@ pub(super) fn in_this_process(
         Ok(generated) => {
             let steps = generated.trace.iter().filter(|_| generated.effort > 0 || generated.trace.len() > 1);
             let trace = steps.map(|step| (step.effort, step.time.as_secs_f64(), step.rows)).collect();
-            Ok(Made { suite: generated.suite, recipe: generated.recipe, effort: generated.effort, trace })
+            Ok(RunOutput { suite: generated.suite, recipe: generated.recipe, effort: generated.effort, trace })
         }
     };
     Attempt { cpu, elapsed, ..outcome.into() }
 }
 
 /// The suite, and the CPU seconds that the generator itself took.
-type Reply = (Result<Made<Packed>, Failure>, f64);
+type Reply = (Result<RunOutput<Packed>, Failure>, f64);
 
 /// The process starts, reads the model and compiles its rules on its own time, as an outside tool must.
 pub(super) fn as_process(
-    station: &mut Station,
+    sandbox: &mut WorkerSandbox,
     (model, strength): (&Model, usize),
     algorithm: Algorithm,
     settings: &Settings,
@@ -118,10 +118,10 @@ pub(super) fn as_process(
 ) -> Result<Attempt, Error> {
     let mut run = || {
         let request = rmp_serde::to_vec(&(model, strength, algorithm.name, settings)).map_err(std::io::Error::other)?;
-        let path = station.begin()?.file("request");
+        let path = sandbox.begin()?.file("request");
         std::fs::write(&path, request)?;
         let job = process::Job::new([process::this_program()?, GENERATE.into(), path], timeout);
-        station.run(process::Job { memory: settings.memory, ..job }, Supervisor::OUTPUT, |supervisor, attempt| {
+        sandbox.run(process::Job { memory: settings.memory, ..job }, Supervisor::OUTPUT, |supervisor, attempt| {
             let reply = std::fs::read(supervisor.file(Supervisor::OUTPUT))?;
             let (made, seconds): Reply = rmp_serde::from_slice(&reply).map_err(std::io::Error::other)?;
             let start_up = (attempt.cpu.unwrap_or_default().as_secs_f64() - seconds).max(0.0);
@@ -148,8 +148,8 @@ pub fn serve_if_asked(added: &[Algorithm]) {
         let (model, strength, name, settings): (Model, usize, String, Settings) =
             Deserialize::deserialize(&mut reader)?;
         let algorithm = *REGISTRY.iter().chain(added).find(|known| known.name == name).ok_or("no such algorithm")?;
-        let duties = Duties::new(&model, &Constraints::compile(&model)?, strength)?;
-        let Attempt { outcome, cpu, .. } = in_this_process(&duties, algorithm, &settings, None);
+        let goal = CoverageGoal::new(&model, &Constraints::compile(&model)?, strength)?;
+        let Attempt { outcome, cpu, .. } = in_this_process(&goal, algorithm, &settings, None);
         let packed = outcome.map(|made| made.map(|suite| Packed::new(&suite, &model.domains())));
         std::io::stdout().write_all(&rmp_serde::to_vec::<Reply>(&(packed, cpu.unwrap_or_default().as_secs_f64()))?)?;
         Ok(std::io::stdout().flush()?)

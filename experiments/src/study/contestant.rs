@@ -8,11 +8,11 @@ use toml::Spanned;
 use tway_algorithms::classes::Choice;
 use tway_algorithms::generators::{Algorithm, Kind, REGISTRY, Settings, Tuning};
 use tway_datasets::public::PUBLISHED;
-use tway_datasets::{Diagnostic, nearest};
+use tway_formats::{Diagnostic, nearest};
 
 use super::external::{External, WireExternal};
 use super::file::{checked, is_set};
-use crate::words::as_spreadsheet_text;
+use tway_formats::words::as_spreadsheet_text;
 
 /// For a process, where the study states no time at all. It is the CT-Competition's limit.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);

@@ -4,9 +4,9 @@ use std::time::{Duration, Instant};
 
 use tway_algorithms::generators::Kind;
 
-use super::arena::Arena;
-use super::plan::{Entrant, Plan};
-use super::station::Station;
+use super::instance::Instance;
+use super::plan::{Plan, PreparedContestant};
+use super::sandbox::WorkerSandbox;
 use super::trial::Trial;
 use crate::Error;
 use crate::results::{Run, Status};
@@ -44,22 +44,17 @@ fn is_wrong(run: &Run) -> bool {
     matches!(run.status, Status::Crashed | Status::Invalid | Status::Incomplete)
 }
 
-fn size(arena: &Arena) -> f64 {
-    arena
-        .duties
-        .as_ref()
-        .ok()
-        .and_then(|duties| duties.feasible_tuples().ok())
-        .map_or(1.0, |tuples| tuples.max(1) as f64)
+fn size(instance: &Instance) -> f64 {
+    instance.goal.as_ref().ok().and_then(|goal| goal.feasible_tuples().ok()).map_or(1.0, |tuples| tuples.max(1) as f64)
 }
 
 impl Plan<'_> {
     /// Runs the first repeat, easiest model first, and stores nothing. Once a contestant has had its share of `patience`,
     /// its last time is scaled by the number of tuples, up to its limits.
     pub fn forecast(&self, patience: Duration) -> Result<Vec<Forecast>, Error> {
-        let (mut arenas, mut station) = (self.arenas(), Station::new(&self.cores));
-        arenas.sort_by(|a, b| size(a).total_cmp(&size(b)));
-        let blank = |Entrant { contestant, installation, .. }: &Entrant| Forecast {
+        let (mut instances, mut sandbox) = (self.instances(), WorkerSandbox::new(&self.cores));
+        instances.sort_by(|a, b| size(a).total_cmp(&size(b)));
+        let blank = |PreparedContestant { contestant, installation, .. }: &PreparedContestant| Forecast {
             files: installation.iter().flat_map(|own| own.files().map(Into::into)).collect(),
             contestant: contestant.name.clone(),
             tried: Vec::new(),
@@ -67,20 +62,25 @@ impl Plan<'_> {
             runs: 0,
             seconds: 0.0,
         };
-        let mut forecasts: Vec<Forecast> = self.entrants.iter().map(blank).collect();
+        let mut forecasts: Vec<Forecast> = self.prepared_contestants.iter().map(blank).collect();
         let share = patience / self.study.contestants.iter().filter(|one| one.kind != Kind::Sampling).count() as u32;
-        for leader in &self.entrants {
+        for leader in &self.prepared_contestants {
             // For each contestant, its last seconds and the size of that model.
-            let (started, mut last) = (Instant::now(), vec![(0.0, 1.0); self.entrants.len()]);
+            let (started, mut last) = (Instant::now(), vec![(0.0, 1.0); self.prepared_contestants.len()]);
             let mut has_run = false;
-            for arena in arenas.iter().filter(|arena| arena.admits(leader, 1, None)) {
+            for instance in instances.iter().filter(|instance| instance.admits(leader, 1, None)) {
                 let (is_tried, mut rows) = (!has_run || started.elapsed() < share, None);
-                for entrant in std::iter::once(leader).chain(arena.entrants(&self.entrants, 1, Some(leader))) {
-                    let (contestant, is_leader) = (&entrant.contestant, std::ptr::eq(entrant, leader));
-                    let place = self.entrants.iter().take_while(|other| !std::ptr::eq(*other, entrant)).count();
+                for prepared in std::iter::once(leader).chain(instance.prepared_contestants(
+                    &self.prepared_contestants,
+                    1,
+                    Some(leader),
+                )) {
+                    let (contestant, is_leader) = (&prepared.contestant, std::ptr::eq(prepared, leader));
+                    let place =
+                        self.prepared_contestants.iter().take_while(|other| !std::ptr::eq(*other, prepared)).count();
                     let seconds = if !is_tried {
                         forecasts[place].untried += 1;
-                        let scaled = last[place].0 * size(arena) / last[place].1;
+                        let scaled = last[place].0 * size(instance) / last[place].1;
                         let [time, timeout] = [contestant.settings.time, contestant.timeout]
                             .map(|time| time.map_or(f64::MAX, |time| time.as_secs_f64()));
                         // A search takes its time or its effort, whatever the model's size.
@@ -92,24 +92,25 @@ impl Plan<'_> {
                     } else if is_leader || rows.is_some() {
                         let trial = Trial {
                             plan: self,
-                            arena,
-                            entrant,
+                            instance,
+                            prepared,
                             leader: rows.map(|rows| (&*leader.contestant.name, rows)),
                             repeat: 1,
                         };
                         let (faults, mut stored, began) = (trial.draw_faults()?, trial.blank(), Instant::now());
-                        let suite = trial.generate(&mut stored, &mut station)?;
+                        let suite = trial.generate(&mut stored, &mut sandbox)?;
                         trial.judge(suite.as_ref(), faults.as_deref(), &mut stored);
                         rows = if is_leader { stored.run.rows.map(|rows| rows as usize) } else { rows };
                         has_run |= stored.run.status != Status::Unsupported;
-                        last[place] = (began.elapsed().as_secs_f64(), size(arena));
+                        last[place] = (began.elapsed().as_secs_f64(), size(instance));
                         forecasts[place].tried.push(stored.run);
                         last[place].0
                     } else {
                         continue;
                     };
                     let takes_part = |&repeat: &usize| {
-                        arena.admits(leader, repeat, None) && (is_leader || arena.admits(entrant, repeat, Some(leader)))
+                        instance.admits(leader, repeat, None)
+                            && (is_leader || instance.admits(prepared, repeat, Some(leader)))
                     };
                     let repeats = (1..=self.study.repeats).filter(takes_part).count();
                     forecasts[place].runs += repeats;

@@ -6,14 +6,14 @@ use std::time::SystemTime;
 
 use serde::Deserialize;
 use toml::Spanned;
-use tway_datasets::Diagnostic;
-use tway_datasets::convert::Target;
-use tway_datasets::exchange::{ModelFormat, Naming, SuiteFormat};
+use tway_formats::Diagnostic;
+use tway_formats::convert::Target;
+use tway_formats::exchange::{ModelFormat, Naming, SuiteFormat};
 
 use super::contestant::{Bytes, Seconds};
 use super::keys::{key, of_file};
 use crate::Error;
-use crate::results::trouble;
+use crate::results::folder_error;
 
 struct Preset {
     name: &'static str,
@@ -101,7 +101,7 @@ impl WireExternal {
     pub fn validate(&self) -> Result<External, Diagnostic> {
         let named = self.preset.as_ref().or(self.command.is_none().then_some(&self.name));
         let find = |name: &Spanned<String>| {
-            let help = tway_datasets::nearest(name.get_ref(), PRESETS.iter().map(|preset| preset.name));
+            let help = tway_formats::nearest(name.get_ref(), PRESETS.iter().map(|preset| preset.name));
             let unknown = Diagnostic::new(name.span(), "there is no such preset")
                 .help(format!("give a `command`, or a `preset`: {help}"));
             PRESETS.iter().find(|preset| preset.name.eq_ignore_ascii_case(name.get_ref())).ok_or(unknown)
@@ -129,7 +129,7 @@ impl WireExternal {
             return Err(Diagnostic::new(place, "list the program, and then its arguments"));
         }
         // Braces also occur in scripts, so only a near miss is taken for a mistake.
-        for word in command.iter().flat_map(|word| crate::process::braced(word)) {
+        for word in command.iter().flat_map(|word| tway_runner::process::braced(word)) {
             let is_near = |known: &&str| *known != word && strsim::damerau_levenshtein(known, word) == 1;
             if let Some(meant) = PLACEHOLDERS.into_iter().find(is_near) {
                 return Err(Diagnostic::new(place, format!("there is no placeholder {{{word}}}"))
@@ -178,7 +178,7 @@ impl External {
     }
 
     pub(super) fn locate(&self, name: &str, base: &Path) -> Result<Installation, Error> {
-        let folder = std::path::absolute(base.join(".")).map_err(|error| trouble(base, error))?;
+        let folder = std::path::absolute(base.join(".")).map_err(|error| folder_error(base, error))?;
         let absent = |program: &str| {
             let help = "install it, or give its path, such as ./tool, from the study's folder; it must be executable";
             Error::Settings(format!("the program `{program}` of the contestant `{name}` was not found\nhelp: {help}"))
@@ -245,6 +245,6 @@ impl Installation {
         let message =
             "it changed while the study ran\nhelp: the same command carries on, and does that contestant's runs again";
         let changed = self.stamps.iter().find(|(path, before)| stamp(path) != *before);
-        changed.map_or(Ok(()), |(path, _)| Err(trouble(path, message)))
+        changed.map_or(Ok(()), |(path, _)| Err(folder_error(path, message)))
     }
 }

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 use tway_algorithms::generators::Algorithm;
-use tway_datasets::{Diagnostic, Locator, Source, nearest};
+use tway_datasets::Locator;
+use tway_formats::{Diagnostic, Source, nearest};
 
 use super::contestant::{Bytes, Contestant, Limits, Roster, Seconds, WireAlgorithm};
 use super::external::WireExternal;

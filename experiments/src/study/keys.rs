@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 use tway_algorithms::Suite;
 
 use crate::Error;
-use crate::results::{RunId, Tag, trouble};
+use crate::results::{RunId, Tag, folder_error};
 
 /// Hashes of the sources of the generators and the checker, and of the readers and this crate.
 pub(super) const GENERATORS: &str = env!("TWAY_GENERATORS");
@@ -55,7 +55,7 @@ pub(super) fn of_file(path: &Path) -> Result<u64, Error> {
         }
         Ok(word(&hash.finalize()[..8]))
     };
-    read().map_err(|error: std::io::Error| trouble(path, error))
+    read().map_err(|error: std::io::Error| folder_error(path, error))
 }
 
 /// The same for the same rows in any order.

@@ -3,10 +3,10 @@
 use tway_algorithms::generators::Kind;
 use tway_algorithms::{Error as AlgorithmError, Suite};
 
-use super::arena::MAX_NEXT_WORK;
+use super::instance::MAX_NEXT_WORK;
 use super::keys;
 use super::trial::Trial;
-use crate::faults::{FaultSet, Score, Testbed};
+use crate::faults::{FaultModel, FaultSet, Score};
 use crate::results::{CurvePoint, Detection, Status, Stored, curve_rows};
 
 impl Trial<'_> {
@@ -16,10 +16,10 @@ impl Trial<'_> {
         faults: Option<&FaultSet>,
         stored: &mut Stored,
     ) -> Result<(), AlgorithmError> {
-        let (duties, run) = (self.arena.duties.as_ref().map_err(Clone::clone)?, &mut stored.run);
-        let coverage = duties.measure(suite)?;
+        let (goal, run) = (self.instance.goal.as_ref().map_err(Clone::clone)?, &mut stored.run);
+        let coverage = goal.measure(suite)?;
         run.coverage = Some(coverage.share());
-        run.status = match self.entrant.contestant.kind {
+        run.status = match self.prepared.contestant.kind {
             _ if !coverage.invalid_rows.is_empty() => Status::Invalid,
             Kind::Covering if !coverage.is_complete() => Status::Incomplete,
             _ => Status::Ok,
@@ -37,7 +37,8 @@ impl Trial<'_> {
             };
             return Ok(());
         }
-        if let Some(next) = self.arena.next.as_ref().filter(|next| next.counting_work(suite.len()) <= MAX_NEXT_WORK) {
+        if let Some(next) = self.instance.next.as_ref().filter(|next| next.counting_work(suite.len()) <= MAX_NEXT_WORK)
+        {
             run.coverage_next = Some(next.measure_valid(suite)?.share());
         }
         (run.rows, run.rows_hash) = (Some(suite.len() as u64), Some(keys::of_rows(suite)));
@@ -46,7 +47,7 @@ impl Trial<'_> {
             let covered = if rows == suite.len() {
                 coverage.covered
             } else {
-                duties.measure_valid(&suite.select(0..rows))?.covered
+                goal.measure_valid(&suite.select(0..rows))?.covered
             };
             stored.curve.push(CurvePoint {
                 run: stored.run.run,
@@ -61,7 +62,7 @@ impl Trial<'_> {
     /// `None` if the suite has rows whose outcome is unknown.
     fn detect(&self, suite: &Suite, faults: &FaultSet, stored: &mut Stored) -> Option<Score> {
         let run = &mut stored.run;
-        let score = faults.score_members(suite, &self.members(suite, run.seed), &mut Testbed::stream(run.seed));
+        let score = faults.score_members(suite, &self.members(suite, run.seed), &mut FaultModel::stream(run.seed));
         run.faults = Some(faults.len() as u64);
         if !score.unrecorded.is_empty() {
             stored.unrecorded = score.unrecorded;
@@ -73,12 +74,12 @@ impl Trial<'_> {
         run.apfd = score.apfd();
 
         // Rows of `random-complete` are not a sample of a size fixed beforehand, so the formula is not about them.
-        let with_repeats = match self.entrant.contestant.algorithm().map(|algorithm| algorithm.name) {
+        let with_repeats = match self.prepared.contestant.algorithm().map(|algorithm| algorithm.name) {
             Some("random") => Some(false),
             Some("random-repeats") => Some(true),
             _ => None,
         };
-        let tallies = faults.tallies(&score, self.arena.subject.constraints(), with_repeats);
+        let tallies = faults.tallies(&score, self.instance.subject.constraints(), with_repeats);
         run.faults_expected = with_repeats.and_then(|_| tallies.iter().map(|tally| tally.expected).sum());
         stored.detections.extend(tallies.iter().map(|tally| Detection {
             run: run.run,

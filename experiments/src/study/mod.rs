@@ -4,18 +4,18 @@
 //! depends on, and one for its faults and the checker. A stored run is reused if both are the same, and measured again
 //! if only the first is.
 
-mod arena;
 mod attempt;
 mod contestant;
 mod estimate;
 mod external;
 mod file;
+mod instance;
 mod keys;
 mod measure;
 mod plan;
+mod sandbox;
 mod schedule;
 mod slurm;
-mod station;
 mod subject;
 mod tool;
 mod trial;

@@ -6,21 +6,21 @@ use rayon::prelude::*;
 use tway_algorithms::generators::{self, Kind, Settings};
 
 use super::Study;
-use super::arena::Arena;
 use super::contestant::{Contestant, Method};
 use super::external::Installation;
+use super::instance::Instance;
 use super::keys::{GENERATORS, HARNESS, key, of_file};
 use super::subject::Subject;
 use crate::Error;
 use crate::analysis::TooFewRepeats;
-use crate::faults::Testbed;
-use crate::process::{Cores, this_program};
-use crate::results::{Budget, ContestantRecord, FORMAT_VERSION, Hardware, Manifest, Shard, trouble};
+use crate::faults::FaultModel;
+use crate::results::{Budget, ContestantRecord, FORMAT_VERSION, Hardware, Manifest, Shard, folder_error};
+use tway_runner::process::{Cores, this_program};
 
 pub struct Plan<'a> {
     pub(super) study: &'a Study,
     pub(super) subjects: Vec<Subject>,
-    pub(super) entrants: Vec<Entrant>,
+    pub(super) prepared_contestants: Vec<PreparedContestant>,
     pub(super) cores: Cores,
     pub(super) memory: u64,
     pub(super) hardware: Hardware,
@@ -30,14 +30,14 @@ pub struct Plan<'a> {
 }
 
 /// A contestant that is ready to run.
-pub(super) struct Entrant {
+pub(super) struct PreparedContestant {
     pub contestant: Contestant,
     pub installation: Option<Installation>,
     /// A hash of all about it that a suite depends on. The time limit is not: it matters only to a run that meets it.
     pub key: u64,
 }
 
-impl Entrant {
+impl PreparedContestant {
     fn new(study: &Study, contestant: &Contestant, memory: u64) -> Result<Self, Error> {
         let settings = Settings { memory: contestant.memory.unwrap_or(memory), ..contestant.settings.clone() };
         let (installation, program) = match &contestant.method {
@@ -47,7 +47,7 @@ impl Entrant {
                 (Some(installation), program)
             }
             Method::Generator(algorithm) => {
-                let path = this_program().map_err(|error| trouble(Path::new("this program"), error))?;
+                let path = this_program().map_err(|error| folder_error(Path::new("this program"), error))?;
                 let added = generators::by_name(algorithm.name).is_none().then(|| of_file(&path)).transpose()?;
                 (None, key(&(algorithm.name, GENERATORS, added, &settings, study.isolate)))
             }
@@ -75,8 +75,9 @@ impl Entrant {
 impl<'a> Plan<'a> {
     /// `memory` is the limit for each run, where the study states none.
     pub fn new(study: &'a Study, data: Option<&Path>, memory: u64) -> Result<Self, Error> {
-        let entrants = study.contestants.iter().map(|contestant| Entrant::new(study, contestant, memory));
-        let (entrants, names) = (entrants.collect::<Result<_, _>>()?, study.model_names(data)?);
+        let prepared_contestants =
+            study.contestants.iter().map(|contestant| PreparedContestant::new(study, contestant, memory));
+        let (prepared_contestants, names) = (prepared_contestants.collect::<Result<_, _>>()?, study.model_names(data)?);
         // Collecting every outcome first makes the error that is reported the same at any thread count.
         let subjects: Vec<_> = names.par_iter().map(|name| Subject::prepare(study, name, data)).collect();
         let subjects = subjects.into_iter().collect::<Result<Vec<_>, _>>()?;
@@ -88,7 +89,7 @@ impl<'a> Plan<'a> {
         let (hardware, build) = (Hardware::detect(), key(&(GENERATORS, HARNESS)));
         // Nodes of one kind report their memory a little differently.
         let machine = key(&hardware.to_string());
-        Ok(Self { study, subjects, entrants, cores: Cores::detect(), memory, hardware, machine, build })
+        Ok(Self { study, subjects, prepared_contestants, cores: Cores::detect(), memory, hardware, machine, build })
     }
 
     /// How many trials run at once, out of the current thread pool's.
@@ -106,7 +107,8 @@ impl<'a> Plan<'a> {
         let mut comparisons = 0;
         for (subject, &strength) in self.subjects.iter().flat_map(|subject| strengths.iter().map(move |t| (subject, t)))
         {
-            if strength > subject.model().highest_strength() || measure.is_of_faults() && subject.testbed.is_none() {
+            if strength > subject.model().highest_strength() || measure.is_of_faults() && subject.fault_model.is_none()
+            {
                 continue;
             }
             let has_suites = |name: &str| {
@@ -122,7 +124,7 @@ impl<'a> Plan<'a> {
             comparisons += match is_matched {
                 true => leaders.map(|leader| present().filter(|one| one.follows(leader)).count()).sum::<usize>(),
                 // Two fixed suites on fixed faults are one observation, however often they are run.
-                false if measure.is_of_faults() && subject.testbed.as_ref().is_some_and(Testbed::varies) => {
+                false if measure.is_of_faults() && subject.fault_model.as_ref().is_some_and(FaultModel::varies) => {
                     pairs(leaders.count())
                 }
                 false => pairs(leaders.clone().count()) - pairs(leaders.filter(|one| one.kind == Kind::Fixed).count()),
@@ -132,11 +134,11 @@ impl<'a> Plan<'a> {
     }
 
     /// By model, and then by strength.
-    pub(super) fn arenas(&self) -> Vec<Arena<'_>> {
+    pub(super) fn instances(&self) -> Vec<Instance<'_>> {
         let strengths = &self.study.strengths;
         self.subjects
             .par_iter()
-            .flat_map(|subject| strengths.par_iter().map(move |&strength| Arena::new(subject, strength)))
+            .flat_map(|subject| strengths.par_iter().map(move |&strength| Instance::new(subject, strength)))
             .collect()
     }
 
@@ -155,7 +157,7 @@ impl<'a> Plan<'a> {
             strengths: study.strengths.clone(),
             prioritized: study.prioritize,
             analysis: study.analysis,
-            contestants: self.entrants.iter().map(Entrant::record).collect(),
+            contestants: self.prepared_contestants.iter().map(PreparedContestant::record).collect(),
             models: self.subjects.iter().map(Subject::record).collect(),
             isolated: study.isolate,
             pinned: study.isolate && self.cores.count().is_some(),

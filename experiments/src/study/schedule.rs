@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::keys::identity;
 use super::plan::Plan;
-use super::station::Station;
+use super::sandbox::WorkerSandbox;
 use super::subject::Subject;
 use super::trial::Trial;
 use crate::Error;
@@ -65,7 +65,7 @@ struct Worker<'a> {
     known: &'a Mutex<FxHashMap<u64, Vec<Stored>>>,
     retry_failed: bool,
     progress: &'a dyn Progress,
-    station: Station<'a>,
+    sandbox: WorkerSandbox<'a>,
     runs: Vec<Stored>,
     work: Work,
 }
@@ -82,20 +82,26 @@ impl Plan<'_> {
         folder.contents.runs.drain(..).for_each(|stored| known.entry(stored.suite_key).or_default().push(stored));
         let known = Mutex::new(known);
 
-        let arenas = self.arenas();
+        let instances = self.instances();
         let (mut queue, mut count) = (Vec::new(), 0);
         let repeats: Vec<usize> = (1..=self.study.repeats).collect();
         // Neighbours in the queue are of different repeats, so that workers seldom wait for the same faults.
-        for (arenas, repeats) in arenas
+        for (instances, repeats) in instances
             .chunks(self.study.strengths.len())
             .flat_map(|own| repeats.chunks(self.workers()).map(move |some| (own, some)))
         {
             let faults: Vec<Faults> = repeats.iter().map(|_| Faults::default()).collect();
-            for (arena, entrant) in arenas.iter().flat_map(|arena| self.entrants.iter().map(move |one| (arena, one))) {
+            for (instance, prepared) in
+                instances.iter().flat_map(|instance| self.prepared_contestants.iter().map(move |one| (instance, one)))
+            {
                 for (&repeat, faults) in repeats.iter().zip(&faults) {
-                    let trial = Trial { plan: self, arena, entrant, leader: None, repeat };
-                    if arena.admits(entrant, repeat, None) && options.shard.is_none_or(|shard| belongs(&trial, shard)) {
-                        count += 1 + arena.entrants(&self.entrants, repeat, Some(entrant)).count();
+                    let trial = Trial { plan: self, instance, prepared, leader: None, repeat };
+                    if instance.admits(prepared, repeat, None)
+                        && options.shard.is_none_or(|shard| belongs(&trial, shard))
+                    {
+                        count += 1 + instance
+                            .prepared_contestants(&self.prepared_contestants, repeat, Some(prepared))
+                            .count();
                         queue.push((trial, faults.clone()));
                     }
                 }
@@ -107,9 +113,9 @@ impl Plan<'_> {
         let (queue, has_failed, threads) =
             (Mutex::new(queue.into_iter()), AtomicBool::new(false), rayon::current_num_threads());
         let work = || {
-            let (station, retry_failed) = (Station::new(&self.cores), options.retry_failed);
+            let (sandbox, retry_failed) = (WorkerSandbox::new(&self.cores), options.retry_failed);
             let (runs, work) = Default::default();
-            let mut worker = Worker { folder: &folder, known: &known, retry_failed, progress, station, runs, work };
+            let mut worker = Worker { folder: &folder, known: &known, retry_failed, progress, sandbox, runs, work };
             let next =
                 || queue.lock().expect("taking cannot panic").next().filter(|_| !has_failed.load(Ordering::Relaxed));
             while let Some((trial, faults)) = next() {
@@ -146,7 +152,8 @@ impl Plan<'_> {
 /// A contestant's repeats go round the shards, from a start that depends on nothing else in the study. So shards are
 /// even, and a run stays in its shard when the study grows.
 fn belongs(trial: &Trial, shard: Shard) -> bool {
-    let (_, start) = identity(&[&trial.arena.subject.label, &trial.arena.strength, &trial.entrant.contestant.name]);
+    let (_, start) =
+        identity(&[&trial.instance.subject.label, &trial.instance.strength, &trial.prepared.contestant.name]);
     (start as usize + trial.repeat) % shard.of + 1 == shard.number
 }
 
@@ -154,11 +161,15 @@ impl Worker<'_> {
     /// A trial, and then those that are matched to its size.
     fn lead(&mut self, trial: Trial, faults: &Faults) -> Result<(), Error> {
         let rows = self.run(trial, faults)?;
-        for entrant in trial.arena.entrants(&trial.plan.entrants, trial.repeat, Some(trial.entrant)) {
+        for prepared in
+            trial.instance.prepared_contestants(&trial.plan.prepared_contestants, trial.repeat, Some(trial.prepared))
+        {
             match rows {
                 Some(rows) => {
-                    _ = self
-                        .run(Trial { entrant, leader: Some((&trial.entrant.contestant.name, rows)), ..trial }, faults)?
+                    _ = self.run(
+                        Trial { prepared, leader: Some((&trial.prepared.contestant.name, rows)), ..trial },
+                        faults,
+                    )?
                 }
                 // A failed run has no size to match.
                 None => self.progress.advance(false),
@@ -183,10 +194,10 @@ impl Worker<'_> {
             Some(earlier) => {
                 stored = Stored { measure_key: stored.measure_key, ..earlier };
                 *if is_reused { &mut self.work.reused } else { &mut self.work.measured_again } += 1;
-                stored.suite.as_ref().filter(|_| !is_reused).map(|packed| packed.suite(&trial.arena.subject.domains))
+                stored.suite.as_ref().filter(|_| !is_reused).map(|packed| packed.suite(&trial.instance.subject.domains))
             }
             None => {
-                let suite = trial.generate(&mut stored, &mut self.station)?;
+                let suite = trial.generate(&mut stored, &mut self.sandbox)?;
                 self.work.generated += 1;
                 self.work.generating += Duration::from_secs_f64(stored.run.cpu_s.unwrap_or(0.0));
                 suite

@@ -5,21 +5,22 @@ use std::path::Path;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::{Model, Suite, space};
 use tway_datasets::public::Published;
-use tway_datasets::suite::as_shown;
-use tway_datasets::{LoadedModel, best_known, fingerprint};
+use tway_datasets::{best_known, fingerprint};
+use tway_formats::LoadedModel;
+use tway_formats::suite::as_shown;
 
 use super::Study;
 use super::keys::{key, of_file};
 use crate::Error;
-use crate::faults::{FaultOptions, Testbed};
+use crate::faults::{FaultModel, FaultOptions};
 use crate::results::{BestKnownRecord, FaultRecord, ModelRecord, Names, PublishedRecord};
-use crate::words::as_spreadsheet_text;
+use tway_formats::words::as_spreadsheet_text;
 
 pub(super) struct Subject {
     pub label: String,
     loaded: LoadedModel,
     constraints: Constraints,
-    pub testbed: Option<Testbed>,
+    pub fault_model: Option<FaultModel>,
     /// Whether the faults are the ones that the published figures are about.
     has_own_faults: bool,
     best_known: Vec<BestKnownRecord>,
@@ -42,17 +43,18 @@ impl Subject {
         }
         let constraints = loaded.compile()?;
         let options = study.faults_of(name);
-        let testbed = options.map(|options| Testbed::new(&loaded, &constraints, options, &study.base)).transpose();
-        let testbed = testbed.map_err(|cause| cause.about(name))?;
+        let fault_model =
+            options.map(|options| FaultModel::new(&loaded, &constraints, options, &study.base)).transpose();
+        let fault_model = fault_model.map_err(|cause| cause.about(name))?;
         let label = as_spreadsheet_text(name);
         let mut known = Vec::new();
         // Contestants that are confined to a table's rows have another problem than the published one.
-        let is_confined = testbed.as_ref().is_some_and(|testbed| testbed.confined_to.is_some());
+        let is_confined = fault_model.as_ref().is_some_and(|fault_model| fault_model.confined_to.is_some());
         for &strength in study.strengths.iter().filter(|_| !is_confined) {
             let best = best_known(&loaded.model, strength, data)?;
             known.extend(best.map(|best| BestKnownRecord { strength, rows: best.rows, source: best.source }));
         }
-        let model = testbed.as_ref().map_or(&loaded.model, |testbed| &testbed.model);
+        let model = fault_model.as_ref().map_or(&loaded.model, |fault_model| &fault_model.model);
         let none = Suite::new(model.parameters.len());
         let shown = as_shown(model, &none, &[])?.0;
         let parameters = Names::of(&shown);
@@ -69,7 +71,7 @@ impl Subject {
             label,
             loaded,
             constraints,
-            testbed,
+            fault_model,
             has_own_faults: options.is_some_and(|options| options.are_the_models_own()),
         };
         // Built now, so that no run in this process is charged for it.
@@ -78,11 +80,11 @@ impl Subject {
     }
 
     pub fn model(&self) -> &Model {
-        self.testbed.as_ref().map_or(&self.loaded.model, |testbed| &testbed.model)
+        self.fault_model.as_ref().map_or(&self.loaded.model, |fault_model| &fault_model.model)
     }
 
     pub fn constraints(&self) -> &Constraints {
-        self.testbed.as_ref().map_or(&self.constraints, |testbed| &testbed.constraints)
+        self.fault_model.as_ref().map_or(&self.constraints, |fault_model| &fault_model.constraints)
     }
 
     pub fn published(&self) -> &[Published] {
@@ -104,10 +106,10 @@ impl Subject {
             rules: self.loaded.model.rules.len(),
             valid_rows: space::count(&self.constraints).map(|count| count.to_string()),
             sampling_is_exact: space::count(self.constraints()).is_some(),
-            confined_to: self.testbed.as_ref().and_then(|testbed| testbed.confined_to),
-            faults_vary: self.testbed.as_ref().is_some_and(Testbed::varies),
-            faults: self.testbed.as_ref().map_or_else(Vec::new, |testbed| testbed.description.clone()),
-            faults_restate_coverage: self.testbed.as_ref().is_some_and(Testbed::restates_coverage),
+            confined_to: self.fault_model.as_ref().and_then(|fault_model| fault_model.confined_to),
+            faults_vary: self.fault_model.as_ref().is_some_and(FaultModel::varies),
+            faults: self.fault_model.as_ref().map_or_else(Vec::new, |fault_model| fault_model.description.clone()),
+            faults_restate_coverage: self.fault_model.as_ref().is_some_and(FaultModel::restates_coverage),
             credit: self.loaded.subject.as_ref().map(|subject| subject.credit.into()),
             published: published.collect(),
             best_known: self.best_known.clone(),
@@ -116,7 +118,7 @@ impl Subject {
     }
 
     pub fn fault_records(&self) -> Vec<FaultRecord> {
-        let facts = self.testbed.as_ref().and_then(Testbed::fixed_facts).unwrap_or_default();
+        let facts = self.fault_model.as_ref().and_then(FaultModel::fixed_facts).unwrap_or_default();
         let record = |facts: &crate::faults::Facts| FaultRecord {
             model: self.label.clone(),
             fault: as_spreadsheet_text(&facts.name),

@@ -5,37 +5,37 @@ use std::io;
 use std::time::Duration;
 
 use tway_algorithms::constraints::Constraints;
-use tway_algorithms::duties::Duties;
 use tway_algorithms::generators::Settings;
+use tway_algorithms::goal::CoverageGoal;
 use tway_algorithms::{Condition, FREE, Model, Problem, Renumbering, Suite, seed};
-use tway_datasets::Source;
-use tway_datasets::exchange::{Handout, ModelFormat};
+use tway_formats::Source;
+use tway_formats::exchange::{Handout, ModelFormat};
 
-use super::attempt::{Attempt, Failure, Made};
+use super::attempt::{Attempt, Failure, RunOutput};
 use super::external::{External, Installation, PLACEHOLDERS};
-use super::station::{KEPT_BYTES, Station};
-use crate::process::{Job, Supervisor};
+use super::sandbox::{KEPT_BYTES, WorkerSandbox};
 use crate::results::Status;
-use crate::words::excerpt;
+use tway_formats::words::excerpt;
+use tway_runner::process::{Job, Supervisor};
 
 pub(super) struct Call<'a> {
     pub tool: &'a External,
     pub installation: &'a Installation,
     pub model: &'a Model,
-    pub duties: &'a Duties<'a>,
+    pub goal: &'a CoverageGoal<'a>,
     pub strength: usize,
     pub settings: &'a Settings,
     pub timeout: Duration,
 }
 
 impl Call<'_> {
-    pub fn attempt(&self, station: &mut Station) -> io::Result<Attempt> {
+    pub fn attempt(&self, sandbox: &mut WorkerSandbox) -> io::Result<Attempt> {
         let Self { tool, model, settings, .. } = *self;
         let unsupported = |why| Ok(Err((Status::Unsupported, why)).into());
         if let Some(duty) = model.special_duty().filter(|_| tool.is_plain_only) {
             return unsupported(format!("this preset cannot ask for {duty}"));
         }
-        if self.duties.needs_rows_for_cases() {
+        if self.goal.needs_rows_for_expectations() {
             return unsupported("no format can ask for rows that fire this model's rules".into());
         }
         let order = tool.shuffle.then(|| Renumbering::random(&model.domains(), &mut seed::rng(settings.seed)));
@@ -46,9 +46,9 @@ impl Call<'_> {
             Ok(handout) => handout,
             Err(why) => return unsupported(why),
         };
-        let job = self.job(&handout, station.begin()?)?;
+        let job = self.job(&handout, sandbox.begin()?)?;
         let suite_file = if tool.mentions("{output}") { "suite.txt" } else { Supervisor::OUTPUT };
-        let attempt = station.run(job, suite_file, |supervisor, attempt| {
+        let attempt = sandbox.run(job, suite_file, |supervisor, attempt| {
             let path = supervisor.file(suite_file);
             attempt.printed = if path.is_file() { std::fs::read(path)? } else { Vec::new() };
             let read = Source::decode("its output".into(), &attempt.printed);
@@ -95,7 +95,7 @@ impl Call<'_> {
                 command.push(self.installation.folder.join(word).into());
             } else {
                 let value = |name: &str| Some(&*values[PLACEHOLDERS.iter().position(|&known| known == name)?]);
-                command.push(crate::process::fill_in(word, value).into());
+                command.push(tway_runner::process::fill_in(word, value).into());
             }
         }
         let folder = Some(self.installation.working_folder(supervisor.file("work"))?.into());
@@ -103,12 +103,12 @@ impl Call<'_> {
     }
 
     /// A free cell covers nothing, so a suite's are filled only once it is known to be complete without them.
-    fn filled(&self, mut suite: Suite) -> Made {
+    fn filled(&self, mut suite: Suite) -> RunOutput {
         let free = suite.view().iter().filter(|&&cell| cell == FREE).count();
-        if free == 0 || !self.duties.measure(&suite).is_ok_and(|coverage| coverage.is_complete()) {
-            return Made::new(suite, "the tool’s suite");
+        if free == 0 || !self.goal.measure(&suite).is_ok_and(|coverage| coverage.is_complete()) {
+            return RunOutput::new(suite, "the tool’s suite");
         }
-        let (whole, mut rng) = (self.duties.as_one_problem(), seed::rng(self.settings.seed));
+        let (whole, mut rng) = (self.goal.as_one_problem(), seed::rng(self.settings.seed));
         rng.jump();
         // A negative value would spoil what a positive row covers.
         let negative = Condition::Any(self.model.negative_cells().map(Condition::is).collect());
@@ -120,11 +120,11 @@ impl Call<'_> {
             let is_negative = !solvers[0].is_feasible(tway_algorithms::Cell::of(row));
             solvers[usize::from(is_negative)].fill(row, &whole.weights, &mut rng);
         }
-        Made::new(suite, format!("the tool’s suite; {free} free cell(s) filled from the seed"))
+        RunOutput::new(suite, format!("the tool’s suite; {free} free cell(s) filled from the seed"))
     }
 }
 
-fn unreadable(error: tway_datasets::Error) -> Failure {
+fn unreadable(error: tway_formats::Error) -> Failure {
     (
         Status::Invalid,
         format!("its output is no suite: {}", excerpt(error.to_string().lines().next().unwrap_or_default())),

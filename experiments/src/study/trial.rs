@@ -7,27 +7,27 @@ use std::sync::Arc;
 
 use tway_algorithms::generators::{self, Kind, Settings, Unmonitored};
 use tway_algorithms::{Error as AlgorithmError, Suite, seed};
-use tway_datasets::suite::as_shown;
+use tway_formats::suite::as_shown;
 
-use super::arena::Arena;
-use super::attempt::{self, Attempt, Failure, Made, failure};
+use super::attempt::{self, Attempt, Failure, RunOutput, failure};
 use super::contestant::Method;
+use super::instance::Instance;
 use super::keys::{identity, joined};
-use super::plan::{Entrant, Plan};
-use super::station::Station;
+use super::plan::{Plan, PreparedContestant};
+use super::sandbox::WorkerSandbox;
 use super::subject::Subject;
 use super::tool::Call;
 use crate::Error;
 use crate::faults::FaultSet;
 use crate::results::{Deflated, Names, Packed, Run, Status, Stored, Tag, TracePoint};
-use crate::words::excerpt;
-use tway_algorithms::classes::Texts;
+use tway_algorithms::classes::ConcreteValues;
+use tway_formats::words::excerpt;
 
 #[derive(Clone, Copy)]
 pub(super) struct Trial<'a> {
     pub plan: &'a Plan<'a>,
-    pub arena: &'a Arena<'a>,
-    pub entrant: &'a Entrant,
+    pub instance: &'a Instance<'a>,
+    pub prepared: &'a PreparedContestant,
     /// The contestant whose size this one takes, and that size.
     pub leader: Option<(&'a str, usize)>,
     pub repeat: usize,
@@ -43,16 +43,16 @@ fn unless_panicking<T>(job: impl FnOnce() -> T) -> Result<T, Failure> {
 impl Trial<'_> {
     /// The run's identity and keys, with no result yet.
     pub fn blank(&self) -> Stored {
-        let Self { plan, arena: Arena { subject, strength, .. }, entrant, leader, repeat } = *self;
-        let (name, matched_to) = (&entrant.contestant.name, leader.map(|(name, _)| name));
+        let Self { plan, instance: Instance { subject, strength, .. }, prepared, leader, repeat } = *self;
+        let (name, matched_to) = (&prepared.contestant.name, leader.map(|(name, _)| name));
         let (id, seed) =
             identity(&[&plan.study.seed, &subject.label, name, &matched_to.unwrap_or(""), strength, &repeat]);
         Stored {
-            suite_key: joined([id.0, subject.model_key, entrant.key, leader.map_or(0, |(_, rows)| rows as u64)]),
+            suite_key: joined([id.0, subject.model_key, prepared.key, leader.map_or(0, |(_, rows)| rows as u64)]),
             measure_key: subject.faults_key ^ plan.build,
             names: subject.names.key,
             machine: plan.machine,
-            timeout_s: entrant.contestant.timeout.map(|timeout| timeout.as_secs_f64()),
+            timeout_s: prepared.contestant.timeout.map(|timeout| timeout.as_secs_f64()),
             run: Run {
                 run: id,
                 model: subject.label.clone(),
@@ -68,14 +68,14 @@ impl Trial<'_> {
     }
 
     /// Fills in all that does not depend on measuring.
-    pub fn generate(&self, stored: &mut Stored, station: &mut Station) -> Result<Option<Suite>, Error> {
+    pub fn generate(&self, stored: &mut Stored, sandbox: &mut WorkerSandbox) -> Result<Option<Suite>, Error> {
         let settings = Settings {
             seed: stored.run.seed,
             rows: self.leader.map(|(_, rows)| rows),
-            ..self.entrant.contestant.settings.clone()
+            ..self.prepared.contestant.settings.clone()
         };
         let attempt =
-            unless_panicking(|| self.attempt(&settings, station)).unwrap_or_else(|failure| Ok(Err(failure).into()))?;
+            unless_panicking(|| self.attempt(&settings, sandbox)).unwrap_or_else(|failure| Ok(Err(failure).into()))?;
         let run = &mut stored.run;
         stored.elapsed_s = attempt.elapsed.as_secs_f64();
         run.cpu_s = attempt.cpu.map(|cpu| cpu.as_secs_f64());
@@ -83,7 +83,7 @@ impl Trial<'_> {
         run.wall_s = is_timed.then_some(stored.elapsed_s);
         run.peak_mib = attempt.peak_bytes.map(|bytes| (bytes as f64 / 1024.0 / 102.4).round() / 10.0);
         (stored.printed, stored.errors) = (Deflated::new(&attempt.printed), Deflated::new(&attempt.errors));
-        let keep = |made: Made| {
+        let keep = |made: RunOutput| {
             let point =
                 |&(effort, seconds, rows)| TracePoint { run: stored.run.run, effort, seconds, rows: rows as u64 };
             stored.trace = made.trace.iter().map(point).collect();
@@ -94,29 +94,32 @@ impl Trial<'_> {
         Ok(kept.map_err(|failure| (stored.run.status, stored.run.recipe) = failure).ok())
     }
 
-    fn attempt(&self, settings: &Settings, station: &mut Station) -> Result<Attempt, Error> {
-        let (Entrant { contestant, installation, .. }, Arena { subject, strength, duties, .. }) =
-            (self.entrant, self.arena);
+    fn attempt(&self, settings: &Settings, sandbox: &mut WorkerSandbox) -> Result<Attempt, Error> {
+        let (PreparedContestant { contestant, installation, .. }, Instance { subject, strength, goal, .. }) =
+            (self.prepared, self.instance);
         let (model, strength, timeout) = (subject.model(), *strength, contestant.timeout.unwrap_or_default());
-        let duties = match duties {
-            Ok(duties) => duties,
+        let goal = match goal {
+            Ok(goal) => goal,
             Err(error) => return Ok(Err(failure(error.clone())).into()),
         };
         match &contestant.method {
             Method::Generator(algorithm) if self.plan.study.isolate => {
-                attempt::as_process(station, (model, strength), *algorithm, settings, timeout)
+                attempt::as_process(sandbox, (model, strength), *algorithm, settings, timeout)
             }
             Method::Generator(algorithm) => {
-                Ok(attempt::in_this_process(duties, *algorithm, settings, contestant.timeout))
+                Ok(attempt::in_this_process(goal, *algorithm, settings, contestant.timeout))
             }
             Method::Published => {
-                let suite = self.arena.published_suite(&contestant.name, self.repeat);
-                Ok(Ok(Made::new(suite.expect("only those with a suite are entered").clone(), "the authors’ suite"))
-                    .into())
+                let suite = self.instance.published_suite(&contestant.name, self.repeat);
+                Ok(Ok(RunOutput::new(
+                    suite.expect("only those with a suite are entered").clone(),
+                    "the authors’ suite",
+                ))
+                .into())
             }
             Method::External(tool) => {
                 let installation = installation.as_ref().expect("every tool was located");
-                let attempt = Call { tool, installation, model, duties, strength, settings, timeout }.attempt(station);
+                let attempt = Call { tool, installation, model, goal, strength, settings, timeout }.attempt(sandbox);
                 installation.check_unchanged()?;
                 attempt
                     .map_err(|cause| Error::Process { program: format!("the contestant `{}`", contestant.name), cause })
@@ -126,11 +129,11 @@ impl Trial<'_> {
 
     /// Puts the suite in the order in which it is scored, and stores it.
     fn keep(&self, mut suite: Suite, settings: &Settings, stored: &mut Stored) -> Result<Suite, AlgorithmError> {
-        let (subject, duties) = (self.arena.subject, self.arena.duties.as_ref().map_err(Clone::clone)?);
-        let is_ordered = self.plan.study.prioritize && self.entrant.contestant.kind != Kind::Sampling;
-        if is_ordered && duties.measure(&suite)?.invalid_rows.is_empty() {
+        let (subject, goal) = (self.instance.subject, self.instance.goal.as_ref().map_err(Clone::clone)?);
+        let is_ordered = self.plan.study.prioritize && self.prepared.contestant.kind != Kind::Sampling;
+        if is_ordered && goal.measure(&suite)?.invalid_rows.is_empty() {
             let settings = Settings { time: None, memory: settings.memory.max(self.plan.memory), ..settings.clone() };
-            suite = suite.select(generators::prioritize(duties.as_one_problem(), &suite, &settings, &Unmonitored)?);
+            suite = suite.select(generators::prioritize(goal.as_one_problem(), &suite, &settings, &Unmonitored)?);
         }
         if let (names, Cow::Owned(shown)) = as_shown(subject.model(), &suite, &self.members(&suite, settings.seed))? {
             let all = Names::of(&names).into_iter().zip(&subject.names.parameters);
@@ -141,10 +144,10 @@ impl Trial<'_> {
         Ok(suite)
     }
 
-    pub(super) fn members(&self, suite: &Suite, seed: u64) -> Vec<Texts> {
-        let Subject { has_classes, .. } = self.arena.subject;
+    pub(super) fn members(&self, suite: &Suite, seed: u64) -> Vec<ConcreteValues> {
+        let Subject { has_classes, .. } = self.instance.subject;
         if *has_classes {
-            self.arena.subject.model().draw_members(suite, Vec::new(), self.entrant.contestant.members, seed)
+            self.instance.subject.model().draw_members(suite, Vec::new(), self.prepared.contestant.members, seed)
         } else {
             Vec::new()
         }
@@ -152,10 +155,10 @@ impl Trial<'_> {
 
     /// The same for all contestants and strengths of a repeat.
     pub fn draw_faults(&self) -> Result<Option<Arc<FaultSet>>, Error> {
-        let subject = self.arena.subject;
-        let Some(testbed) = &subject.testbed else { return Ok(None) };
+        let subject = self.instance.subject;
+        let Some(fault_model) = &subject.fault_model else { return Ok(None) };
         let (_, fault_seed) = identity(&[&self.plan.study.seed, &subject.label, &"faults", &self.repeat]);
-        testbed.draw(&mut seed::rng(fault_seed)).map(Some).map_err(|cause| cause.about(&subject.label))
+        fault_model.draw(&mut seed::rng(fault_seed)).map(Some).map_err(|cause| cause.about(&subject.label))
     }
 
     /// Measures the run's suite, if it has one, in place of any earlier measurements.

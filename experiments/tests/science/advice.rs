@@ -4,7 +4,7 @@ use tway_algorithms::coverage::Checker;
 use tway_algorithms::generators::Settings;
 use tway_algorithms::seed;
 use tway_experiments::advice::{Advice, Goal, Question, Uncertainty, advise};
-use tway_experiments::faults::{FaultOptions, Testbed};
+use tway_experiments::faults::{FaultModel, FaultOptions};
 
 use crate::{assert_near, generate, load};
 
@@ -22,7 +22,7 @@ fn ask(model: &str, profile: &str, goal: Goal) -> Advice {
 fn the_table_agrees_with_seeded_faults_and_with_random_suites() {
     let (model, advice) = (load("tls-server", None), ask("tls-server", "browser", Goal::Target(0.9)));
     let options = FaultOptions { profile: "browser".parse().ok(), count: Some(50_000), ..FaultOptions::default() };
-    let faults = Testbed::new(&model.0, &model.1, &options, "".as_ref()).unwrap().draw(&mut seed::rng(8)).unwrap();
+    let faults = FaultModel::new(&model.0, &model.1, &options, "".as_ref()).unwrap().draw(&mut seed::rng(8)).unwrap();
     let found = |suite| faults.score(&suite, &mut seed::rng(0)).detected() as f64 / 50_000.0;
     for choice in &advice.table[..3] {
         assert_near(found(choice.suite.clone()), choice.detection.expected, 0.008);

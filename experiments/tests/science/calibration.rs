@@ -7,7 +7,7 @@ use tway_algorithms::generators::Settings;
 use tway_algorithms::seed;
 use tway_experiments::advice::profile_interval;
 use tway_experiments::analysis::Analysis;
-use tway_experiments::faults::{FaultOptions, Profile, Testbed};
+use tway_experiments::faults::{FaultModel, FaultOptions, Profile};
 use tway_experiments::stats::comparison::{Comparison, Samples, Verdict, compare_family};
 use tway_experiments::stats::power::Design;
 use tway_experiments::stats::{mean, variance};
@@ -32,12 +32,12 @@ fn assert_share(what: &str, hits: usize, allowed: std::ops::RangeInclusive<f64>)
 fn a_generator_is_rarely_different_from_itself_and_intervals_hold_the_truth() {
     let model = load("tls-server", None);
     let options = FaultOptions { profile: "browser".parse().ok(), count: Some(100), ..FaultOptions::default() };
-    let testbed = Testbed::new(&model.0, &model.1, &options, "".as_ref()).unwrap();
+    let fault_model = FaultModel::new(&model.0, &model.1, &options, "".as_ref()).unwrap();
     // For each side, each repeat's rows and detection.
     let trial = |trial: u64| {
         let mut sides: [[Vec<f64>; 2]; 2] = Default::default();
         for repeat in 12 * trial..12 * trial + 12 {
-            let faults = testbed.draw(&mut Testbed::stream(repeat)).unwrap();
+            let faults = fault_model.draw(&mut FaultModel::stream(repeat)).unwrap();
             for (side, [rows, found]) in (0..).zip(&mut sides) {
                 let suite = generate(&model, "ipog", 2, Settings { seed: 2 * repeat + side, ..Settings::default() });
                 rows.push(suite.len() as f64);

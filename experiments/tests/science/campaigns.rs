@@ -8,8 +8,8 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 use tway_algorithms::generators::{Settings, by_name};
 use tway_algorithms::{Cell, Condition, Model, seed};
-use tway_experiments::Error;
-use tway_experiments::execution::{Campaign, Log, Observation, Outcome, Part, Row, Subject, Tally};
+use tway_runner::Error;
+use tway_runner::execution::{Campaign, Log, Observation, Outcome, Part, Row, Subject, Tally};
 
 struct Planted<F>(F);
 
@@ -26,7 +26,7 @@ impl<F: Fn(&Row) -> bool + Sync> Subject for Planted<F> {
 
 fn campaign(model: &Model, seed: u64, jobs: usize, fails: impl Fn(&Row) -> bool + Sync) -> Log {
     let (log, settings) =
-        (Mutex::default(), Settings { seed, parallel: false, novelty_effort: 0, ..Settings::default() });
+        (Mutex::default(), Settings { seed, parallel: false, steering_effort: 0, ..Settings::default() });
     let (subject, algorithm, on_record) = (&Planted(fails), by_name("ipog").unwrap(), &|_: &_| Ok(()));
     let (strength, last_strength) = (2, Some(3));
     Campaign {
@@ -61,7 +61,7 @@ fn causes(log: &Log) -> BTreeSet<Vec<Cell>> {
 }
 
 fn load(text: &str) -> Model {
-    tway_datasets::parse_model(tway_datasets::Source::new("model", text)).unwrap().model
+    tway_formats::parse_model(tway_formats::Source::new("model", text)).unwrap().model
 }
 
 /// Of 100 seeds, those in which a campaign names exactly the planted faults. No row may break a rule.

@@ -7,8 +7,8 @@ use tway_algorithms::constraints::Constraints;
 use tway_algorithms::generators::Settings;
 use tway_algorithms::space::{self, TupleSampler};
 use tway_algorithms::{Cell, Group, Suite, seed};
-use tway_datasets::{LoadedModel, Source, parse_model};
-use tway_experiments::faults::{Facts, FaultOptions, Profile, Testbed};
+use tway_experiments::faults::{Facts, FaultModel, FaultOptions, Profile};
+use tway_formats::{LoadedModel, Source, parse_model};
 
 use crate::{assert_near, generate};
 
@@ -26,18 +26,18 @@ fn every_row() -> Suite {
     generate(&small(), "random", 1, Settings { rows: Some(rows), ..Settings::default() })
 }
 
-fn testbed(options: &str, base: &Path) -> Testbed {
+fn fault_model(options: &str, base: &Path) -> FaultModel {
     let (loaded, constraints) = small();
-    Testbed::new(&loaded, &constraints, &toml::from_str::<FaultOptions>(options).unwrap(), base).unwrap()
+    FaultModel::new(&loaded, &constraints, &toml::from_str::<FaultOptions>(options).unwrap(), base).unwrap()
 }
 
-fn with_file(name: &str, text: &str, options: &str) -> Testbed {
+fn with_file(name: &str, text: &str, options: &str) -> FaultModel {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(name), text).unwrap();
-    testbed(options, folder.path())
+    fault_model(options, folder.path())
 }
 
-fn of_conditions(conditions: &[&str], options: &str) -> Testbed {
+fn of_conditions(conditions: &[&str], options: &str) -> FaultModel {
     let text: String = conditions
         .iter()
         .enumerate()
@@ -56,9 +56,9 @@ fn brute_force_strength(rows: &Suite, fails: &[bool]) -> usize {
 }
 
 /// Holds each feasible fault's facts to what scoring every valid row, one at a time, shows.
-fn check_facts(testbed: &Testbed) -> Vec<Facts> {
+fn check_facts(fault_model: &FaultModel) -> Vec<Facts> {
     let (facts, faults, rows) =
-        (testbed.facts(&mut seed::rng(4)).unwrap(), testbed.draw(&mut seed::rng(4)).unwrap(), every_row());
+        (fault_model.facts(&mut seed::rng(4)).unwrap(), fault_model.draw(&mut seed::rng(4)).unwrap(), every_row());
     let scores: Vec<_> = (0..rows.len()).map(|row| faults.score(&rows.select([row]), &mut seed::rng(0))).collect();
     let whole = faults.score(&rows, &mut seed::rng(0));
     assert_eq!(whole.failing_rows, scores.iter().map(|score| score.failing_rows).sum::<usize>());
@@ -81,13 +81,15 @@ fn seeded_faults_have_the_facts_that_enumeration_gives() {
         "profile = [1, 1, 1]\ntriggers = 4",
         "strengths = [4]\ncluster = 2",
     ] {
-        assert!(check_facts(&testbed(&format!("count = 40\n{options}"), Path::new(""))).iter().all(Facts::is_feasible));
+        assert!(
+            check_facts(&fault_model(&format!("count = 40\n{options}"), Path::new(""))).iter().all(Facts::is_feasible)
+        );
     }
 }
 
 #[test]
 fn a_target_failure_rate_is_met() {
-    for facts in check_facts(&testbed("count = 20\nfailure_rate = 0.2", Path::new(""))) {
+    for facts in check_facts(&fault_model("count = 20\nfailure_rate = 0.2", Path::new(""))) {
         assert_near(facts.rate.unwrap(), 0.2, 0.01);
     }
 }
@@ -95,7 +97,7 @@ fn a_target_failure_rate_is_met() {
 #[test]
 fn clustered_faults_share_their_parameters() {
     let facts =
-        testbed("strengths = [1, 2]\ncluster = 3\ncount = 200", Path::new("")).facts(&mut seed::rng(1)).unwrap();
+        fault_model("strengths = [1, 2]\ncluster = 3\ncount = 200", Path::new("")).facts(&mut seed::rng(1)).unwrap();
     assert_eq!(facts.iter().flat_map(|facts| facts.name.matches(char::is_uppercase)).collect::<BTreeSet<_>>().len(), 3);
 }
 
@@ -116,27 +118,27 @@ fn tuples_are_drawn_uniformly_from_the_feasible_ones() {
 
 #[test]
 fn rules_can_lower_a_strength_or_make_a_fault_infeasible() {
-    let testbed = of_conditions(
+    let fault_model = of_conditions(
         &["[A] = 0 AND [B] = 1", "[A] = 0 AND [B] = 0", "[A] = 1 AND [C] > 1 AND [E] = 2", "[E] >= 0"],
         "",
     );
-    let facts = check_facts(&testbed);
+    let facts = check_facts(&fault_model);
     assert_eq!(
         facts.iter().map(|facts| facts.strength.map(|strength| strength.low)).collect::<Vec<_>>(),
         [Some(1), None, Some(3), Some(1)]
     );
-    assert_eq!(testbed.draw(&mut seed::rng(0)).unwrap().len(), 3, "an infeasible fault is in no denominator");
+    assert_eq!(fault_model.draw(&mut seed::rng(0)).unwrap().len(), 3, "an infeasible fault is in no denominator");
     assert_eq!(Profile::of_faults(&facts).unwrap().counts, Some(vec![2, 0, 1]));
 }
 
 #[test]
 fn mutants_differ_from_their_specification_where_they_should() {
-    let facts = check_facts(&testbed("specification = '[D] = 1 AND [E] = 0 OR NOT [E] IN {1, 2}'", Path::new("")));
+    let facts = check_facts(&fault_model("specification = '[D] = 1 AND [E] = 0 OR NOT [E] IN {1, 2}'", Path::new("")));
     let named = |name: &str| facts.iter().find(|facts| facts.name == name).unwrap();
     let rows_with = |test: fn(&[u16]) -> bool| Some(every_row().rows().filter(|row| test(row)).count().into());
     // Three negated variables, six references, two operators and two negated expressions.
     assert_eq!(facts.len(), 13);
-    assert_eq!(check_facts(&testbed("specification = '[A] < [C]'", Path::new(""))).len(), 1);
+    assert_eq!(check_facts(&fault_model("specification = '[A] < [C]'", Path::new(""))).len(), 1);
     // The specification is just E = 0.
     assert!(!named("variable 1 negated").is_feasible());
     assert_eq!(named("operator 1 swapped").failing_rows, rows_with(|row| row[3] == 1 && row[4] != 0));

@@ -16,10 +16,11 @@ use std::path::{Path, PathBuf};
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::generators::{self, Settings, Unmonitored};
 use tway_algorithms::{Problem, Suite};
-use tway_datasets::{LoadedModel, Locator, Source};
+use tway_datasets::Locator;
 use tway_experiments::Error;
 use tway_experiments::results::Results;
 use tway_experiments::study::{Options, Plan, Study};
+use tway_formats::{LoadedModel, Source};
 
 fn data() -> PathBuf {
     std::env::var_os("TWAY_DATA").expect("TWAY_DATA names the folder of public data").into()

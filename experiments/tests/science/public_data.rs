@@ -9,7 +9,7 @@ use tway_algorithms::{Group, seed, space};
 use tway_datasets::Locator;
 use tway_datasets::public::detection_matrices;
 use tway_experiments::analysis::Analysis;
-use tway_experiments::faults::{FaultOptions, Profile, Testbed};
+use tway_experiments::faults::{FaultModel, FaultOptions, Profile};
 use tway_experiments::results::{Results, Run, Status};
 use tway_experiments::study::Study;
 
@@ -23,10 +23,10 @@ fn members(set: &str) -> Vec<String> {
     Locator { base: "".into(), data: Some(data()), ..Locator::default() }.expand(set).unwrap()
 }
 
-fn testbed(name: &str) -> (tway_datasets::LoadedModel, Testbed) {
+fn fault_model(name: &str) -> (tway_formats::LoadedModel, FaultModel) {
     let (loaded, constraints) = load(name, Some(data()));
-    let testbed = Testbed::new(&loaded, &constraints, &FaultOptions::default(), Path::new("")).unwrap();
-    (loaded, testbed)
+    let fault_model = FaultModel::new(&loaded, &constraints, &FaultOptions::default(), Path::new("")).unwrap();
+    (loaded, fault_model)
 }
 
 /// A bundled study, with tway's own generators left out.
@@ -84,9 +84,9 @@ fn jhipsters_suites_find_what_the_paper_says() {
 fn every_cell_and_count_of_wu_et_al_is_reproduced() {
     let (expected, mut faults, mut cells) = (expected("wu2020"), 0, 0);
     for name in members("wu2020/*") {
-        let (subject, (loaded, testbed)) = (&name["wu2020/".len()..], testbed(&name));
-        assert_eq!(space::count(&testbed.constraints).unwrap().to_string(), expected[subject]["valid"].to_string());
-        for facts in testbed.fixed_facts().unwrap() {
+        let (subject, (loaded, fault_model)) = (&name["wu2020/".len()..], fault_model(&name));
+        assert_eq!(space::count(&fault_model.constraints).unwrap().to_string(), expected[subject]["valid"].to_string());
+        for facts in fault_model.fixed_facts().unwrap() {
             assert_eq!(
                 facts.failing_rows.as_ref().unwrap().to_string(),
                 expected[subject]["failing_valid_configs"][&facts.name].to_string()
@@ -98,7 +98,7 @@ fn every_cell_and_count_of_wu_et_al_is_reproduced() {
             }
             faults += 1;
         }
-        let set = testbed.draw(&mut seed::rng(0)).unwrap();
+        let set = fault_model.draw(&mut seed::rng(0)).unwrap();
         for (published, matrix) in
             loaded.subject.unwrap().published.iter().zip(detection_matrices(&data().join("wu2020"), subject).unwrap())
         {
@@ -143,7 +143,7 @@ fn medeiros_baselines_and_profile_are_reproduced() {
     };
     assert_eq!(["one-enabled", "one-disabled", "all-on-all-off"].map(found), [107, 108, 105]);
     let facts: Vec<_> =
-        members("medeiros2016/*").iter().flat_map(|name| testbed(name).1.fixed_facts().unwrap().to_vec()).collect();
+        members("medeiros2016/*").iter().flat_map(|name| fault_model(name).1.fixed_facts().unwrap().to_vec()).collect();
     // The bundled profile counts each condition's shortest term. Fault 29 is (A ∧ B ∧ C) ∨ (¬A ∧ B ∧ C), which B ∧ C triggers.
     assert_eq!(facts[29].strength.unwrap().exact(), Some(2));
     assert_eq!(Profile::of_faults(&facts).unwrap().counts, Some(vec![75, 38 + 1, 12 - 1, 4, 3, 2, 1]));

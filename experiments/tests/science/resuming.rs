@@ -4,10 +4,10 @@ use std::path::Path;
 
 use tway_algorithms::generators::{Algorithm, Context, Generated, Generator, Kind, by_name};
 use tway_algorithms::{Error as AlgorithmError, Problem};
-use tway_datasets::Source;
 use tway_experiments::Error;
 use tway_experiments::results::{Results, Status};
 use tway_experiments::study::{Finished, Options, Plan, Study};
+use tway_formats::Source;
 
 use crate::without_times;
 

@@ -41,7 +41,7 @@ fn each_sampler_matches_each_suite_run_by_run() {
 #[test]
 fn a_failed_run_has_a_status_and_no_size_and_ranks_last() {
     let text = "name = 'tight'\nrepeats = 2\nstrengths = [3]\nmodels = ['2^2', '3^6', '2000^1 2^4']\nalgorithms = ['ipog', 'oa', 'random']";
-    let study = Study::parse(&tway_datasets::Source::new("study.toml", text), "".into(), &[]).unwrap();
+    let study = Study::parse(&tway_formats::Source::new("study.toml", text), "".into(), &[]).unwrap();
     let results = crate::run_whole(&study, None, 12 << 20).unwrap();
     let status = |model: &str, algorithm: &str| {
         results
@@ -144,7 +144,7 @@ fn a_partial_table_gives_no_mean_over_the_lucky_suites() {
         .collect();
     std::fs::write(folder.path().join("table.csv"), format!("p0,p1,p2,outcome\n{rows}")).unwrap();
     let study = "models = ['2^3']\nalgorithms = ['ipog']\n[faults]\noutcomes = 'table.csv'";
-    let source = tway_datasets::Source::new("study.toml", &format!("name = 'listed'\n{study}\nunrecorded = 'list'"));
+    let source = tway_formats::Source::new("study.toml", &format!("name = 'listed'\n{study}\nunrecorded = 'list'"));
     let (listed, out) = (Study::parse(&source, folder.path().into(), &[]).unwrap(), folder.path().join("out"));
     let listed = Plan::new(&listed, None, 1 << 30).unwrap().run(&out, Options::default(), &()).unwrap().results;
     assert!(listed.tables.runs.iter().any(|run| run.faults_detected.is_some()));
@@ -182,7 +182,7 @@ fn a_stored_folder_of_version_2_opens_whole_and_gives_its_suites_back() {
         let replay = tway_experiments::results::replay(&folder, &run.run.to_string()).unwrap();
         let suite = replay.suite.unwrap();
         assert!(run.rows.is_none_or(|rows| rows == suite.len() as u64) && run.peak_mib.is_some());
-        tway_datasets::suite::write(&mut shown, &replay.names, &suite, tway_datasets::suite::Format::Tsv).unwrap();
+        tway_formats::suite::write(&mut shown, &replay.names, &suite, tway_formats::suite::Format::Tsv).unwrap();
         shown.extend(replay.errors);
     }
     assert_eq!(shown, std::fs::read(folder.with_file_name("v2-suites.txt")).unwrap());

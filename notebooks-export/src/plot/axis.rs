@@ -1,7 +1,7 @@
 //! From values to pixels and ticks.
 
 use plotters::prelude::Ranged;
-use tway_experiments::words::{duration, significant};
+use tway_formats::words::{duration, significant};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Unit {

@@ -3,7 +3,7 @@
 use tway_experiments::analysis::{Analysis, Change, Family};
 use tway_experiments::stats::comparison::Verdict;
 use tway_experiments::study::Measure;
-use tway_experiments::words::{count, counted, list};
+use tway_formats::words::{count, counted, list};
 
 use super::{measure_name, verdicts};
 use crate::Table;

@@ -2,7 +2,7 @@
 
 use tway_experiments::analysis::Analysis;
 use tway_experiments::results::{Budget, ContestantRecord, Run};
-use tway_experiments::words::{count, counted, duration, list};
+use tway_formats::words::{count, counted, duration, list};
 
 use super::distinct;
 use crate::Table;

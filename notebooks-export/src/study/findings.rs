@@ -6,7 +6,7 @@ use tway_experiments::results::{Run, Status};
 use tway_experiments::stats::comparison::Verdict;
 use tway_experiments::stats::mean;
 use tway_experiments::study::Measure;
-use tway_experiments::words::{count, counted, duration, level, list};
+use tway_formats::words::{count, counted, duration, level, list};
 
 use super::{distinct, fairness, mean_count, measure_name, p_value};
 

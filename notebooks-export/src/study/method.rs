@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tway_experiments::analysis::Analysis;
 use tway_experiments::results::{ModelRecord, Status};
 use tway_experiments::stats::power::{Design, t_test_power};
-use tway_experiments::words::{count, counted, list, percent};
+use tway_formats::words::{count, counted, list, percent};
 
 use super::{MAX_ROWS_OPEN, distinct, fairness};
 use crate::Table;

@@ -13,11 +13,11 @@ use std::path::Path;
 
 pub use change::{COMPARISON_FILE, comparison};
 pub use findings::findings;
-use tway_datasets::Error;
-use tway_datasets::output::write_file;
 use tway_experiments::analysis::Analysis;
 use tway_experiments::stats::intervals::Interval;
 use tway_experiments::study::Measure;
+use tway_formats::Error;
+use tway_formats::output::write_file;
 
 use crate::page::{Block, Page};
 
@@ -90,7 +90,7 @@ fn measure_name(measure: Measure) -> &'static str {
 
 /// A mean of counts, with decimals only if it has any.
 fn mean_count(mean: f64, decimals: usize) -> String {
-    if mean.fract() == 0.0 { tway_experiments::words::count(mean) } else { format!("{mean:.decimals$}") }
+    if mean.fract() == 0.0 { tway_formats::words::count(mean) } else { format!("{mean:.decimals$}") }
 }
 
 fn with_interval(value: f64, interval: Option<Interval>, show: impl Fn(f64) -> String) -> String {

@@ -5,7 +5,7 @@ use tway_experiments::results::Run;
 use tway_experiments::stats::sampling::{Rarity, cochran, population};
 use tway_experiments::stats::two_sided_z;
 use tway_experiments::study::Measure;
-use tway_experiments::words::{count, level};
+use tway_formats::words::{count, level};
 
 use super::{MAX_ROWS_OPEN, distinct, mean_count, measure_name};
 use crate::Table;

@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 use tway_experiments::analysis::{Analysis, Cell, Curve, Ranking, size_over_time};
-use tway_experiments::words::{count, counted, significant};
+use tway_formats::words::{count, counted, significant};
 
 use super::{MAX_ROWS_OPEN, p_value};
 use crate::Table;

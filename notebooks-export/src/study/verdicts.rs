@@ -3,7 +3,7 @@
 use tway_experiments::analysis::{Analysis, Family};
 use tway_experiments::stats::comparison::{FRESH_POWER, Verdict};
 use tway_experiments::study::Measure;
-use tway_experiments::words::{count, counted, level};
+use tway_formats::words::{count, counted, level};
 
 use super::{measure_name, p_value, with_interval};
 use crate::Table;

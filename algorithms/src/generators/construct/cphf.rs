@@ -18,7 +18,7 @@ use smallvec::SmallVec;
 
 use super::dependence::Dependence;
 use super::geometry::Geometry;
-use super::hunt::{Attempt, Ladder};
+use super::ingredient_search::{Attempt, Ladder};
 use crate::Suite;
 use crate::bits::vectorised;
 use crate::coverage::all_tuples;

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::hunt::{Attempt, Ladder};
+use super::ingredient_search::{Attempt, Ladder};
 use super::plan::Planner;
 use super::symmetry::{Rotation, SymbolGroup};
 use crate::coverage::all_tuples;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::hunt::Ladder;
+use super::ingredient_search::Ladder;
 use super::plan::Planner;
 use super::{cphf, cyclotomy, starter};
 use crate::coverage::{all_tuples, covered_tuples};

@@ -11,7 +11,7 @@ use rand::RngExt;
 use rand::seq::IndexedRandom;
 use smallvec::SmallVec;
 
-use super::frame::Frame;
+use super::targets::TargetTuples;
 use crate::constraints::Solver;
 use crate::seed::Rng;
 use crate::{Cell, FREE, Suite};
@@ -32,30 +32,31 @@ struct Vertex {
 
 /// The size of the largest clique found in about this many steps, or before `is_over` says to stop.
 pub(super) fn exclusive_tuples(
-    frame: &Frame,
+    targets: &TargetTuples,
     suite: &Suite,
     steps: u64,
     is_over: impl Fn() -> bool,
     rng: &mut Rng,
 ) -> usize {
-    let mut frequencies = vec![0u32; frame.layout.id_count()];
-    suite.rows().flat_map(|row| frame.layout.ids(row)).for_each(|id| frequencies[id] += 1);
+    let mut frequencies = vec![0u32; targets.layout.id_count()];
+    suite.rows().flat_map(|row| targets.layout.ids(row)).for_each(|id| frequencies[id] += 1);
     let logarithms: Vec<u64> = frequencies.iter().map(|&rows| (1024.0 * libm::log(rows.into())) as u64).collect();
     let (mut rarest, mut work) = (BinaryHeap::<Vertex>::new(), 0);
     let visit = |row: usize, columns: &[usize]| {
         let cells = columns.iter().map(|&column| Cell { column, value: suite.row(row)[column] });
-        let commonness = cells.clone().map(|cell| logarithms[frame.layout.id(cell.column, cell.value) as usize]).sum();
+        let commonness =
+            cells.clone().map(|cell| logarithms[targets.layout.id(cell.column, cell.value) as usize]).sum();
         if rarest.len() < MAX_VERTICES || rarest.peek().is_some_and(|worst| commonness < worst.commonness) {
             rarest.push(Vertex { commonness, row, cells: cells.collect() });
             _ = (rarest.len() > MAX_VERTICES).then(|| rarest.pop());
         }
     };
-    _ = frame.for_each_alone(suite, visit, |spent| {
+    _ = targets.for_each_alone(suite, visit, |spent| {
         work += 2 * spent;
         if work > steps / 2 || is_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     });
     let vertices = rarest.into_sorted_vec();
-    let (solver, fits) = (frame.problem.constraints.solver(), vec![None; vertices.len()]);
+    let (solver, fits) = (targets.problem.constraints.solver(), vec![None; vertices.len()]);
     Graph { vertices, fits, solver, row: vec![FREE; suite.columns()], work, steps }.largest_clique(
         suite.len(),
         is_over,

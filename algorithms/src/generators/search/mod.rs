@@ -1,27 +1,27 @@
 //! Shrinking a complete suite by local search: drop the row that alone covers least, repair, and repeat.
 //!
-//! A [`Board`] holds the suite, the [`Kernel`] makes moves on it, and a [`Policy`] chooses among them.
+//! A [`SearchState`] holds the suite, the [`Kernel`] makes moves on it, and a [`Policy`] chooses among them.
 
 mod anneal;
-mod board;
 mod bound;
-mod census;
 mod clique;
-mod frame;
-mod holders;
+mod incumbent;
 mod kernel;
-mod ledger;
-mod open;
-mod race;
+mod portfolio;
+mod row_index;
+mod search_state;
 mod start;
 mod store;
-mod team;
+mod targets;
 #[cfg(test)]
 mod tests;
+mod uncovered_tuples;
+mod uniquely_covered;
 mod weighting;
+mod worker_group;
 
-use board::Board;
 use kernel::Kernel;
+use search_state::SearchState;
 pub(super) use start::Start;
 
 use super::construct::Constructions;
@@ -30,7 +30,7 @@ use super::{Context, Generated, Generator, SEARCHING, Tuning};
 use crate::seed::Rng;
 use crate::{Error, Problem};
 
-/// On a huge job, the hunts for constructions get this much effort before anything is shrunk.
+/// On a huge job, the searches for constructions get this much effort before anything is shrunk.
 pub(super) const HEAD_START: u64 = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,8 +48,8 @@ trait Policy: Send {
     /// Workers may differ in their settings.
     fn new(worker: usize) -> Self;
 
-    /// Makes at most one move on a board that has an open tuple.
-    fn turn(&mut self, board: &mut Board, kernel: &mut Kernel);
+    /// Makes at most one move on a search state that has an open tuple.
+    fn turn(&mut self, search_state: &mut SearchState, kernel: &mut Kernel);
 }
 
 /// One policy, on IPOG's suite or the problem's own start.
@@ -67,8 +67,8 @@ impl Generator for Search {
         let (start, budget) =
             (Start::given_or(problem, || Ipog.generate(problem, context))?, (context.effort(), Shrinking::Always));
         match self {
-            Self::Annealing => race::race::<anneal::Annealing>(problem, start, |_| None, budget, context),
-            Self::Weighting => race::race::<weighting::Weighting>(problem, start, |_| None, budget, context),
+            Self::Annealing => portfolio::portfolio::<anneal::Annealing>(problem, start, |_| None, budget, context),
+            Self::Weighting => portfolio::portfolio::<weighting::Weighting>(problem, start, |_| None, budget, context),
         }
     }
 }
@@ -81,12 +81,13 @@ pub(super) fn improve<'a>(
     budget: (u64, Shrinking),
     context: &mut Context,
 ) -> Result<Generated, Error> {
-    race::race::<weighting::Weighting>(problem, start, constructions, budget, context)
+    portfolio::portfolio::<weighting::Weighting>(problem, start, constructions, budget, context)
 }
 
 /// About how much effort it takes to set up a search of this many rows.
 pub(super) fn setup_effort(problem: &Problem, rows: usize) -> f64 {
-    problem.groups.iter().map(|group| census::estimate(problem, group, rows)).sum::<f64>() / ledger::UNIT as f64
+    problem.groups.iter().map(|group| uniquely_covered::estimate(problem, group, rows)).sum::<f64>()
+        / incumbent::UNIT as f64
 }
 
 /// Whether setting up a search of this many rows takes a good part of a second.

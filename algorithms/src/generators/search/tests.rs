@@ -1,14 +1,14 @@
-//! The board's books, against a recount after every move.
+//! The search state's books, against a recount after every move.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 use std::ops::ControlFlow::Continue;
 
 use super::anneal::Annealing;
-use super::frame::Frame;
-use super::open::BASE;
 use super::store::Store;
-use super::{Board, Kernel, Policy};
+use super::targets::TargetTuples;
+use super::uncovered_tuples::BASE;
+use super::{Kernel, Policy, SearchState};
 use crate::constraints::Constraints;
 use crate::generators::{Settings, Unmonitored, by_name, run_and_fill};
 use crate::{Cell, Condition, Model, Problem, Suite, seed, subsets};
@@ -48,16 +48,16 @@ fn losses_and_open_tuples_are_exact_with_either_store() {
         let problem = Problem::lower(&model, &Constraints::compile(&model).unwrap(), strength).unwrap();
         let start = run_and_fill(by_name("ipog").unwrap(), &problem, &Settings::default(), &Unmonitored).unwrap().suite;
         stores.insert(matches!(Store::new(&problem, &problem.groups[0], start.len()), Store::Table(_)));
-        let (frame, wanted) = (Frame::new(&problem, problem.groups.clone(), None), holders(&start, strength));
-        let Continue(mut board) = Board::new::<Infallible>(&frame, &start, |_| Continue(()));
+        let (targets, wanted) = (TargetTuples::new(&problem, problem.groups.clone(), None), holders(&start, strength));
+        let Continue(mut search_state) = SearchState::new::<Infallible>(&targets, &start, |_| Continue(()));
         // Annealing raises no weight, so every tuple weighs the same.
         let (mut kernel, mut policy) = (Kernel::new(&problem, seed::rng(1)), Annealing::new(0));
         for _ in 0..60 {
-            let suite = board.suite();
+            let suite = search_state.suite();
             let held = holders(&suite, strength);
             assert!(held.keys().all(|tuple| wanted.contains_key(tuple)), "a row is invalid");
-            let cells = |index| board.open.ids(index).iter().map(|&id| frame.layout.cell(id as usize));
-            let mut open: Vec<Vec<Cell>> = (0..board.open.len()).map(|index| cells(index).collect()).collect();
+            let cells = |index| search_state.open.ids(index).iter().map(|&id| targets.layout.cell(id as usize));
+            let mut open: Vec<Vec<Cell>> = (0..search_state.open.len()).map(|index| cells(index).collect()).collect();
             open.iter_mut().for_each(|tuple| tuple.sort());
             open.sort();
             assert!(open.iter().eq(wanted.keys().filter(|&tuple| !held.contains_key(tuple))), "{domains:?}");
@@ -66,14 +66,14 @@ fn losses_and_open_tuples_are_exact_with_either_store() {
             for (tuple, rows) in held.iter().filter(|(_, rows)| rows.len() == 1) {
                 tuple.iter().for_each(|cell| losses[rows[0]][cell.column] += BASE);
             }
-            for (&row, losses) in board.live.iter().zip(losses) {
-                assert!((0..domains.len()).map(|column| board.slot(row, column).loss).eq(losses), "{domains:?}");
+            for (&row, losses) in search_state.live.iter().zip(losses) {
+                assert!((0..domains.len()).map(|column| search_state.slot(row, column).loss).eq(losses), "{domains:?}");
             }
             if open.is_empty() {
-                let (place, _) = board.weakest_row().unwrap();
-                board.drop_row(place);
+                let (place, _) = search_state.weakest_row().unwrap();
+                search_state.drop_row(place);
             } else {
-                policy.turn(&mut board, &mut kernel);
+                policy.turn(&mut search_state, &mut kernel);
             }
         }
     }

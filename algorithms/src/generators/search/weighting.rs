@@ -8,8 +8,8 @@
 //! weight; weights are never forgotten; and a move that breaks a rule is mended by changing further cells.
 
 use super::Policy;
-use super::board::{Board, Move};
 use super::kernel::{Kernel, Near};
+use super::search_state::{Move, SearchState};
 
 /// Workers take these in turn: what a weight is raised by, and the most turns for which a changed cell is tabu.
 const TEMPERS: [(i64, usize); 4] = [(8, 5), (32, 8), (2, 3), (16, 12)];
@@ -39,56 +39,56 @@ impl Policy for Weighting {
         Self { raise, tenure, ..Self::default() }
     }
 
-    fn turn(&mut self, board: &mut Board, kernel: &mut Kernel) {
-        let target = kernel.aim(board);
-        self.tabu_after = board.turn.saturating_sub(1 + kernel.below(self.tenure) as u64);
+    fn turn(&mut self, search_state: &mut SearchState, kernel: &mut Kernel) {
+        let target = kernel.aim(search_state);
+        self.tabu_after = search_state.turn.saturating_sub(1 + kernel.below(self.tenure) as u64);
         self.best_score = None;
         self.ranked.clear();
         for &near in &kernel.near {
-            let slot = board.slot(near.row, near.column);
+            let slot = search_state.slot(near.row, near.column);
             if slot.changed <= self.tabu_after {
                 self.ranked.push(((kernel.gain(near) - slot.loss, !slot.changed), near));
             }
         }
-        board.work += 6 * kernel.near.len() as u64;
+        search_state.work += 6 * kernel.near.len() as u64;
 
         // Mending seldom improves a score, so the rows are tried best first until none can beat the best move.
         while let Some(index) = (0..self.ranked.len()).max_by_key(|&index| self.ranked[index].0) {
             let ((hope, _), near) = self.ranked.swap_remove(index);
-            board.work += 2 * self.ranked.len() as u64;
+            search_state.work += 2 * self.ranked.len() as u64;
             if self.best_score.is_some_and(|best| hope <= best) {
                 break;
             }
-            self.consider(board, kernel, near.row, Some(hope));
+            self.consider(search_state, kernel, near.row, Some(hope));
         }
         if self.best_score.is_none() {
             for _ in 0..FAR_ROWS {
-                let row = kernel.any_row(board);
-                self.consider(board, kernel, row, None);
+                let row = kernel.any_row(search_state);
+                self.consider(search_state, kernel, row, None);
             }
         }
 
         if self.best_score.is_none_or(|score| score <= 0) {
-            board.open.weights[target] += self.raise;
+            search_state.open.weights[target] += self.raise;
         }
-        if self.best_score.is_some() || kernel.below(PATIENCE) == 0 && kernel.force(board, &mut self.best) {
-            board.apply(&self.best);
+        if self.best_score.is_some() || kernel.below(PATIENCE) == 0 && kernel.force(search_state, &mut self.best) {
+            search_state.apply(&self.best);
         } else {
-            board.turn += 1;
+            search_state.turn += 1;
         }
     }
 }
 
 impl Weighting {
     /// Tries the target in a row. For a near row, `hope` is the score of its one cell.
-    fn consider(&mut self, board: &mut Board, kernel: &mut Kernel, row: usize, hope: Option<i64>) {
+    fn consider(&mut self, search_state: &mut SearchState, kernel: &mut Kernel, row: usize, hope: Option<i64>) {
         let budget = hope.zip(self.best_score).map_or(i64::MAX, |(hope, best)| hope - best - 1);
-        if !kernel.propose(board, row, budget, &mut self.trial)
-            || self.trial.cells.iter().any(|cell| board.slot(row, cell.column).changed > self.tabu_after)
+        if !kernel.propose(search_state, row, budget, &mut self.trial)
+            || self.trial.cells.iter().any(|cell| search_state.slot(row, cell.column).changed > self.tabu_after)
         {
             return;
         }
-        let score = hope.filter(|_| self.trial.cells.len() == 1).unwrap_or_else(|| board.score(&self.trial));
+        let score = hope.filter(|_| self.trial.cells.len() == 1).unwrap_or_else(|| search_state.score(&self.trial));
         if self.best_score.is_none_or(|best| score > best) {
             self.best_score = Some(score);
             std::mem::swap(&mut self.best, &mut self.trial);

@@ -16,9 +16,9 @@ use tway_algorithms::constraints::Constraints;
 use tway_algorithms::coverage::Checker;
 use tway_algorithms::generators::{Algorithm, Kind, Settings};
 use tway_algorithms::{Model, Problem, seed};
-use tway_datasets::output::write_file;
-use tway_datasets::suite::{Column, Sheet};
-use tway_experiments::execution::{self, Campaign, Invocation, Log, OutcomeTable, Program, Record, Row, junit};
+use tway_formats::output::write_file;
+use tway_formats::suite::{Column, Sheet};
+use tway_runner::execution::{self, Campaign, Invocation, Log, OutcomeTable, Program, Record, Row, junit};
 
 use crate::common::{Outcome, Shared, answer, positive, row_numbers, say};
 use crate::output::{Exact, check_outputs};
@@ -104,7 +104,7 @@ impl Run {
         for folder in
             outputs.iter().flatten().filter_map(|path| path.parent()).filter(|folder| *folder != Path::new(""))
         {
-            tway_datasets::output::create_folder(folder)?;
+            tway_formats::output::create_folder(folder)?;
         }
         check_outputs(&outputs, Some(&loaded), self.suite.iter().chain(&scripts))?;
         let file = self.outcomes.as_deref().map(|path| OutcomeFile::new(path, model, &self.exact)).transpose()?;
@@ -133,7 +133,7 @@ impl Run {
             model,
             subject: &program,
             algorithm: self.algorithm,
-            settings: Settings { seed: self.seed, novelty_effort: NOVELTY_EFFORT, ..shared.settings() },
+            settings: Settings { seed: self.seed, steering_effort: NOVELTY_EFFORT, ..shared.settings() },
             strength: model.strength_or_default(self.strength),
             last_strength: self.campaign.then_some(self.up_to),
             given,

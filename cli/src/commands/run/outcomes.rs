@@ -8,10 +8,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use tway_algorithms::Model;
-use tway_datasets::Error;
-use tway_datasets::output::write_file;
-use tway_datasets::suite::{self, Format};
-use tway_experiments::execution::{Log, OutcomeTable, Record, outcome_row};
+use tway_formats::Error;
+use tway_formats::output::write_file;
+use tway_formats::suite::{self, Format};
+use tway_runner::execution::{Log, OutcomeTable, Record, outcome_row};
 
 use crate::output::{Exact, format_of};
 

@@ -3,9 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 use tway_algorithms::{Cell, Model};
-use tway_datasets::describe;
-use tway_experiments::execution::{Cause, Evidence, Log, Outcome, Part, Program, Tally, shown};
-use tway_experiments::words::{count, counted, list, percent};
+use tway_formats::describe;
+use tway_formats::words::{count, counted, list, percent};
+use tway_runner::execution::{Cause, Evidence, Log, Outcome, Part, Program, Tally, shown};
 
 use crate::common::names;
 

@@ -1,0 +1,209 @@
+//! Expected results and decision tables, which are one thing: cases, each a condition and what should then happen.
+//! A complete suite fires every case that a valid row can.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use crate::constraints::Constraints;
+use crate::space::Sampler;
+use crate::{Cell, Condition, Error, FREE, Model, seed};
+
+/// Lists of gaps and of overlaps stop here.
+pub const MAX_LISTED: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Expectation {
+    /// For messages.
+    pub name: String,
+    pub when: Condition,
+    /// For each of the model's outputs, what is expected, if this case says.
+    pub results: Vec<Option<String>>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Overlap {
+    pub expectations: [usize; 2],
+    /// Whether they expect different results.
+    pub is_conflict: bool,
+    /// Every valid row with these cells fires both.
+    pub example: Vec<Cell>,
+}
+
+#[derive(Debug, Default)]
+pub struct Review {
+    /// The cases that no valid row fires.
+    pub impossible: Vec<usize>,
+    /// Conflicts come first.
+    pub overlaps: Vec<Overlap>,
+    /// An output, and cells with which no valid row has a result for it. Unless the list is cut short, every row without
+    /// one has some of these.
+    pub gaps: Vec<(usize, Vec<Cell>)>,
+    pub is_cut_short: bool,
+}
+
+/// For some columns, the values that they may have.
+pub type Block = BTreeMap<usize, BTreeSet<u16>>;
+
+impl Condition {
+    /// Its truth for a row with free cells, if filling them cannot change that. `None` may also mean that this is hard to see.
+    pub fn decided(&self, row: &[u16]) -> Option<bool> {
+        let joined = |parts: &[Self], deciding: bool| {
+            let mut is_open = false;
+            let mut truths = parts.iter().map(|part| part.decided(row)).inspect(|truth| is_open |= truth.is_none());
+            if truths.any(|truth| truth == Some(deciding)) { Some(deciding) } else { (!is_open).then_some(!deciding) }
+        };
+        match self {
+            Self::In { column, values } => (row[*column] != FREE).then(|| values.binary_search(&row[*column]).is_ok()),
+            Self::Not(inner) => inner.decided(row).map(|truth| !truth),
+            Self::All(parts) => joined(parts, false),
+            Self::Any(parts) => joined(parts, true),
+        }
+    }
+
+    /// Cells of one of these rows, which all meet it, that make it true, with none to spare.
+    pub(crate) fn example_in(&self, rows: &Constraints) -> Vec<Cell> {
+        let (whole, columns) = (Sampler::value_by_value(rows).draw(&mut seed::rng(0)), self.columns());
+        let mut row = vec![FREE; whole.len()];
+        columns.iter().for_each(|&column| row[column] = whole[column]);
+        for column in columns {
+            row[column] = FREE;
+            if self.decided(&row) != Some(true) {
+                row[column] = whole[column];
+            }
+        }
+        Cell::of(&row).collect()
+    }
+
+    /// A block that holds all its rows. It is exact for a conjunction of tests of one column each.
+    pub fn block(&self, domains: &[usize]) -> Block {
+        let (mut block, mut row) = (Block::new(), vec![FREE; domains.len()]);
+        for part in if let Self::All(parts) = self { &parts[..] } else { std::slice::from_ref(self) } {
+            let [column] = part.columns()[..] else { continue };
+            block.entry(column).or_insert_with(|| (0..domains[column] as u16).collect()).retain(|&value| {
+                row[column] = value;
+                part.decided(&row) == Some(true)
+            });
+        }
+        block.retain(|&column, values| values.len() < domains[column]);
+        block
+    }
+}
+
+impl Model {
+    /// Cells that some valid row has and that make the condition true, with none to spare. `None` if no valid row meets it.
+    pub fn example(&self, condition: &Condition) -> Result<Option<Vec<Cell>>, Error> {
+        Ok(Constraints::compile_with(self, condition)?.map(|meeting| condition.example_in(&meeting)))
+    }
+
+    /// For each output, what a row should give. `None` if no case says, or two disagree, or a free cell leaves it open.
+    pub fn expected(&self, row: &[u16]) -> Vec<Option<&str>> {
+        let possible: Vec<(&Expectation, bool)> = self
+            .expectations
+            .iter()
+            .map(|case| (case, case.when.decided(row)))
+            .filter(|one| one.1 != Some(false))
+            .map(|one| (one.0, one.1.is_some()))
+            .collect();
+        let of = |output: usize| {
+            let said =
+                || possible.iter().filter_map(|(case, is_sure)| Some((case.results[output].as_deref()?, *is_sure)));
+            said().find(|one| one.1).map(|one| one.0).filter(|&sure| said().all(|one| one.0 == sure))
+        };
+        (0..self.outputs.len()).map(of).collect()
+    }
+
+    /// With `only_faults`, leaves out what gives no row a wrong or missing result, and stops at the first of each kind.
+    pub fn review_expectations(&self, only_faults: bool) -> Result<Review, Error> {
+        let (mut review, domains, most) = (Review::default(), self.domains(), if only_faults { 1 } else { MAX_LISTED });
+        for (number, case) in self.expectations.iter().enumerate().filter(|_| !only_faults) {
+            review.impossible.extend(Constraints::compile_with(self, &case.when)?.is_none().then_some(number));
+        }
+        let blocks: Vec<Block> = self.expectations.iter().map(|case| case.when.block(&domains)).collect();
+        for is_conflict in [true, false].into_iter().filter(|&is_conflict| is_conflict || !only_faults) {
+            for cases @ [a, b] in (0..blocks.len()).flat_map(|a| (a + 1..blocks.len()).map(move |b| [a, b])) {
+                let (first, second) = (&self.expectations[a], &self.expectations[b]);
+                let mut shared =
+                    first.results.iter().zip(&second.results).filter(|(x, y)| x.is_some() && y.is_some()).peekable();
+                let are_apart = || {
+                    blocks[a]
+                        .iter()
+                        .any(|(column, own)| blocks[b].get(column).is_some_and(|other| own.is_disjoint(other)))
+                };
+                if shared.peek().is_none() || shared.any(|(x, y)| x != y) != is_conflict || are_apart() {
+                    continue;
+                }
+                let Some(example) = self.example(&Condition::All(vec![first.when.clone(), second.when.clone()]))?
+                else {
+                    continue;
+                };
+                if review.overlaps.len() == most {
+                    review.is_cut_short = true;
+                    break;
+                }
+                review.overlaps.push(Overlap { expectations: cases, is_conflict, example });
+            }
+        }
+        for output in 0..self.outputs.len() {
+            let said = Condition::Any(
+                self.expectations
+                    .iter()
+                    .filter(|case| case.results[output].is_some())
+                    .map(|case| case.when.clone())
+                    .collect(),
+            );
+            let mut known = vec![said.clone()];
+            while let Some(mut cells) = self.example(&!Condition::Any(known.clone()))? {
+                if review.gaps.len() == most {
+                    review.is_cut_short = true;
+                    break;
+                }
+                // The example avoids the earlier gaps too, which a reader does not need.
+                for place in (0..cells.len()).rev() {
+                    let spared = cells.remove(place);
+                    if Constraints::compile_with(self, &Condition::All(vec![said.clone(), Condition::tuple(&cells)]))?
+                        .is_some()
+                    {
+                        cells.insert(place, spared);
+                    }
+                }
+                known.push(Condition::tuple(&cells));
+                review.gaps.push((output, cells));
+            }
+        }
+        Ok(review)
+    }
+}
+
+/// Merges rules that have the same results and differ only in one condition, all of whose values they have between them,
+/// until none is left. Each rule is a block and its results. Returns each merged block, with the rules that it stands for.
+pub fn merged<R: Ord>(rules: &[(Block, R)], domains: &[usize]) -> Vec<(Block, Vec<usize>)> {
+    let mut merged: Vec<(Block, Vec<usize>)> =
+        rules.iter().enumerate().map(|(number, rule)| (rule.0.clone(), vec![number])).collect();
+    loop {
+        let before = merged.len();
+        for (column, &domain) in domains.iter().enumerate() {
+            let mut groups = BTreeMap::<(Block, &R), Vec<(Block, Vec<usize>)>>::new();
+            for rule in merged.drain(..) {
+                let rest =
+                    rule.0.iter().filter(|test| *test.0 != column).map(|(&column, values)| (column, values.clone()));
+                groups.entry((rest.collect(), &rules[rule.1[0]].1)).or_default().push(rule);
+            }
+            for ((rest, _), group) in groups {
+                let values = group.iter().map(|rule| rule.0.get(&column)).collect::<Option<Vec<_>>>();
+                if values.is_none_or(|values| values.into_iter().flatten().collect::<BTreeSet<_>>().len() == domain) {
+                    merged.push((
+                        rest,
+                        group.into_iter().flat_map(|rule| rule.1).collect::<BTreeSet<_>>().into_iter().collect(),
+                    ));
+                } else {
+                    merged.extend(group);
+                }
+            }
+        }
+        if merged.len() == before {
+            merged.sort_by_key(|rule| rule.1[0]);
+            return merged;
+        }
+    }
+}

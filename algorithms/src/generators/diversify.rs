@@ -1,0 +1,134 @@
+//! Steering a complete suite away from earlier ones: towards rows, and then (t+1)-tuples, that none of them has.
+//!
+//! A hill climb makes two kinds of change to a column: one cell takes another value, or two values swap throughout. It
+//! keeps a change only if every row stays valid and the suite stays complete.
+
+use rand::RngExt;
+
+use crate::constraints::Solver;
+use crate::seed::Rng;
+use crate::{Cell, FREE, Problem, Suite, bits};
+
+/// The climb ends after this many fruitless changes for each cell.
+const PATIENCE: usize = 30;
+
+/// A suite that `is_balanced` gets only swaps, which keep it so.
+pub(super) fn vary(
+    problem: &Problem,
+    previous: &Suite,
+    suite: &mut Suite,
+    is_balanced: bool,
+    effort: u64,
+    rng: &mut Rng,
+) {
+    let (offsets, words) =
+        (bits::offsets(problem.domains().iter().copied()), (suite.len() + previous.len()).div_ceil(64));
+    let holders = RowIndex { bits: vec![0; words * offsets[problem.columns()]], offsets, words };
+    let mut climb = Climb { problem, holders, solver: problem.constraints.solver(), steps: 0 };
+    for (row, cells) in suite.rows().chain(previous.rows()).enumerate() {
+        Cell::of(cells).for_each(|cell| bits::set(climb.holders.of_mut(cell), row));
+    }
+    let (mut below, mut fruitless) = (|end: usize| rng.random_range(0..end as u32) as usize, 0);
+    while fruitless < PATIENCE * suite.len() * suite.columns() && climb.steps < effort.saturating_mul(1_000_000) {
+        let (row, column) = (below(suite.len()), below(suite.columns()));
+        let (old, new) = (suite.row(row)[column], below(problem.domains()[column]) as u16);
+        let rows = if is_balanced || below(4) == 0 { 0..suite.len() } else { row..row + 1 };
+        climb.steps += 10 + rows.len() as u64;
+        let swapped = |row: usize| [(old, new), (new, old)].into_iter().find(|pair| pair.0 == suite.row(row)[column]);
+        let changes: Vec<(usize, u16)> = rows.filter_map(|row| Some((row, swapped(row)?.1))).collect();
+        let is_kept = |&(row, _): &(usize, u16)| row < problem.kept.len() && problem.kept.row(row)[column] != FREE;
+        let gains = old != new && !changes.iter().any(is_kept) && climb.try_change(suite, column, &changes);
+        fruitless = if gains { 0 } else { fruitless + 1 };
+    }
+}
+
+/// For each value, the rows that have it: the suite's, and then the earlier ones.
+struct RowIndex {
+    bits: Vec<u64>,
+    offsets: Vec<usize>,
+    words: usize,
+}
+
+impl RowIndex {
+    fn of(&self, cell: Cell) -> &[u64] {
+        &self.bits[(self.offsets[cell.column] + usize::from(cell.value)) * self.words..][..self.words]
+    }
+
+    fn of_mut(&mut self, cell: Cell) -> &mut [u64] {
+        &mut self.bits[(self.offsets[cell.column] + usize::from(cell.value)) * self.words..][..self.words]
+    }
+
+    /// The number of sets of `size` of the cells that none of the rows has.
+    fn unheld(&self, rows: &[u64], cells: &[Cell], size: usize, steps: &mut u64) -> f64 {
+        if rows.iter().all(|&word| word == 0) {
+            return (0..size).fold(1.0, |sets, taken| sets * (cells.len() - taken) as f64 / (taken + 1) as f64).round();
+        }
+        let (mut narrower, mut count) = (smallvec::SmallVec::<u64, 8>::from(rows), 0.0);
+        for (place, &cell) in cells.iter().enumerate().take(if size == 0 { 0 } else { cells.len() + 1 - size }) {
+            narrower.iter_mut().zip(rows.iter().zip(self.of(cell))).for_each(|(both, (a, b))| *both = a & b);
+            *steps += 8 + rows.len() as u64;
+            count +=
+                stacker::maybe_grow(1 << 16, 1 << 20, || self.unheld(&narrower, &cells[place + 1..], size - 1, steps));
+        }
+        count
+    }
+}
+
+struct Climb<'a> {
+    problem: &'a Problem,
+    holders: RowIndex,
+    solver: Solver<'a>,
+    steps: u64,
+}
+
+impl Climb<'_> {
+    /// Makes the changes unless they lose something. Returns whether they gained.
+    fn try_change(&mut self, suite: &mut Suite, column: usize, changes: &[(usize, u16)]) -> bool {
+        let mut is_valid = |&(row, value): &(usize, u16)| {
+            self.steps += 10 * suite.columns() as u64;
+            self.solver.is_feasible(
+                Cell::of(suite.row(row)).map(|cell| if cell.column == column { Cell { column, value } } else { cell }),
+            )
+        };
+        if self.problem.constraints.binds(column) && !changes.iter().all(&mut is_valid) {
+            return false;
+        }
+        let undoing: Vec<(usize, u16)> = changes.iter().map(|&(row, _)| (row, suite.row(row)[column])).collect();
+        let (before, after) = (self.write(suite, column, &undoing), self.write(suite, column, changes));
+        if after < before {
+            self.write(suite, column, &undoing);
+        }
+        after > before
+    }
+
+    /// Writes cells of a column. Returns what only they give: wanted tuples, new rows and new (t+1)-tuples.
+    fn write(&mut self, suite: &mut Suite, column: usize, cells: &[(usize, u16)]) -> [f64; 3] {
+        let (holders, steps, mut gains) = (&mut self.holders, &mut self.steps, [0.0; 3]);
+        cells
+            .iter()
+            .for_each(|&(row, _)| bits::clear(holders.of_mut(Cell { column, value: suite.row(row)[column] }), row));
+        for &(row, value) in cells {
+            suite.row_mut(row)[column] = value;
+            let all = holders.of(Cell { column, value });
+            let own: Vec<u64> =
+                all.iter().enumerate().map(|(word, rows)| rows & bits::below(suite.len(), word)).collect();
+            let others = |columns: &[usize]| -> Vec<Cell> {
+                columns
+                    .iter()
+                    .filter(|&&other| other != column)
+                    .map(|&column| Cell { column, value: suite.row(row)[column] })
+                    .collect()
+            };
+            for group in self.problem.groups.iter().filter(|group| group.columns.contains(&column)) {
+                let partners = others(&group.columns);
+                gains[0] += holders.unheld(&own, &partners, group.strength - 1, steps);
+                gains[2] += holders.unheld(all, &partners, group.strength.min(partners.len()), steps);
+            }
+            let rest: Vec<Cell> = Cell::of(suite.row(row)).filter(|cell| cell.column != column).collect();
+            gains[1] += holders.unheld(all, &rest, rest.len(), steps);
+            *steps += 100 + 4 * rest.len() as u64;
+            bits::set(holders.of_mut(Cell { column, value }), row);
+        }
+        gains
+    }
+}

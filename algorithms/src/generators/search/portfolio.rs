@@ -1,0 +1,249 @@
+//! One run from start to end. Teams shrink rival starts, searches look for better ones, and a proof may end it early.
+
+use std::convert::Infallible;
+use std::ops::ControlFlow::{self, Break, Continue};
+
+use rand::SeedableRng;
+use rayon::prelude::*;
+
+use super::incumbent::{Incumbent, UNIT};
+use super::search_state::SearchState;
+use super::targets::{TargetTuples, reduced};
+use super::worker_group::WorkerGroup;
+use super::{HEAD_START, Policy, Shrinking, Start, bound, clique, is_huge, setup_effort};
+use crate::generators::construct::Constructions;
+use crate::generators::{Context, Generated};
+use crate::seed::Rng;
+use crate::{Error, Problem};
+
+/// While suites keep getting smaller, more workers would only repeat each other's work.
+const FEWEST_WORKERS: usize = 2;
+const MOST_WORKERS: usize = 16;
+/// The workers double whenever each has spent this much effort without a smaller suite.
+const WIDENING: u64 = 2000;
+/// A worker's effort in a round grows with the effort so far, up to this.
+const LONGEST_ROUND: u64 = 16;
+const LONGEST_PROOF: u64 = 1024;
+const MOST_TEAMS: usize = 3;
+/// No start is expected to shrink below this share of its rows.
+const DEEPEST: f64 = 0.6;
+/// How often a worker group is picked for a round, against a search's usual 1.
+const IMPROVING: f64 = 3.0;
+const STALLED: f64 = 0.5;
+/// A worker group that has raised this many weights starts afresh, which bounds its memory.
+const MAX_RAISED: usize = 900_000;
+const BYTES_PER_RAISED: f64 = 20.0;
+
+/// Improves on a start for at most `limit` effort: by shrinking, and by any constructions.
+pub(super) fn portfolio<'a, P: Policy>(
+    problem: &'a Problem,
+    start: Start,
+    constructions: impl FnOnce(&mut Rng) -> Option<Constructions<'a>>,
+    (limit, shrinking): (u64, Shrinking),
+    context: &mut Context,
+) -> Result<Generated, Error> {
+    let (mut rng, bound) = (Rng::from_rng(&mut context.rng), bound::direct(problem, &start));
+    let incumbent = Incumbent::new(context, limit, start.suite.clone(), start.recipe.clone(), bound);
+    if incumbent.is_done() {
+        return Ok(incumbent.close());
+    }
+    let (rows, wanted) = (start.suite.len(), (!start.is_complete).then(|| start.suite.clone()));
+    let constructions = constructions(&mut rng);
+    let mut portfolio = Portfolio { problem, incumbent, rng, constructions, waiting: vec![start], has_teams: false };
+    if portfolio.build_plans().is_continue() {
+        let (targets, rows) = (portfolio.targets(wanted.as_ref()), portfolio.incumbent.best.len());
+        let tuples: f64 = targets.groups.iter().map(|group| rows as f64 * group.column_sets(group.strength)).sum();
+        let worker = SearchState::bytes(&targets, rows) + tuples.min(MAX_RAISED as f64) * BYTES_PER_RAISED;
+        let shrinks = match context.reserve((1 + MOST_TEAMS) as f64 * worker) {
+            Err(refusal) if shrinking == Shrinking::Always => return Err(refusal),
+            room => room.is_ok() && shrinking != Shrinking::Never,
+        };
+        // Like the seed, the memory limit is part of what decides the suite.
+        let room = ((context.settings.memory as f64 / worker) as usize + 1).saturating_sub(MOST_TEAMS);
+        _ = portfolio
+            .run::<P>(shrinks.then_some(&targets), if shrinks { room.min(MOST_WORKERS) } else { MOST_WORKERS });
+    }
+    let mut generated = portfolio.incumbent.close();
+    let is_whole = generated.suite.rows().all(|row| !row.contains(&crate::FREE));
+    let has_weights = problem.weights.iter().any(|weights| !weights.is_empty());
+    if portfolio.has_teams && generated.suite.len() < rows && is_whole && has_weights {
+        // The cells that coverage does not need are freed again, to be filled by weight.
+        let targets = TargetTuples::new(problem, problem.groups.clone(), wanted.as_ref());
+        let Continue(search_state) = SearchState::new::<Infallible>(&targets, &generated.suite, |_| Continue(()));
+        generated.suite = search_state.into_sparse_suite();
+    }
+    Ok(generated)
+}
+
+struct Portfolio<'a, 'c> {
+    problem: &'a Problem,
+    incumbent: Incumbent<'c>,
+    rng: Rng,
+    constructions: Option<Constructions<'a>>,
+    /// Starts that have no worker group yet.
+    waiting: Vec<Start>,
+    has_teams: bool,
+}
+
+type Job<'j> = Box<dyn FnOnce(u64) + Send + 'j>;
+
+impl<'a> Portfolio<'a, '_> {
+    fn build_plans(&mut self) -> ControlFlow<()> {
+        while let Some(built) =
+            self.constructions.as_mut().and_then(|planned| planned.next_planned(self.incumbent.context))
+        {
+            self.enter(built, 1)?;
+        }
+        Continue(())
+    }
+
+    /// Takes a construction's suite, which cost this effort. One that is too large to finish is passed over.
+    fn enter(&mut self, built: Result<Start, Error>, effort: u64) -> ControlFlow<()> {
+        match built {
+            Err(Error::Timeout | Error::Cancelled) => return Break(()),
+            Err(_) => {}
+            Ok(start) => {
+                self.incumbent.offer(&start.suite, || start.recipe.clone());
+                self.waiting.push(start);
+            }
+        }
+        self.incumbent.spend(effort * UNIT)
+    }
+
+    fn fill(&mut self, start: &mut Start) {
+        Problem { weights: Vec::new(), ..self.problem.clone() }.fill(&mut start.suite, &mut self.rng);
+    }
+
+    fn targets(&mut self, wanted: Option<&crate::Suite>) -> TargetTuples<'a> {
+        let mut first = self.waiting.remove(0);
+        self.fill(&mut first);
+        let groups = self.problem.groups.iter();
+        let groups = groups
+            .map(|group| if first.is_complete { reduced(self.problem, group, &first.suite) } else { group.clone() });
+        let targets = TargetTuples::new(self.problem, groups.collect(), wanted);
+        self.waiting.push(first);
+        targets
+    }
+
+    /// Gives the promising starts a worker group each, in place of the worst. Each worker group has the turns it has had, weighted.
+    fn form_teams<'f, P: Policy>(
+        &mut self,
+        targets: &'f TargetTuples<'f>,
+        teams: &mut Vec<(f64, WorkerGroup<'f, P>)>,
+        now: f64,
+    ) -> ControlFlow<()> {
+        self.waiting.sort_by_key(|start| start.suite.len());
+        for mut start in std::mem::take(&mut self.waiting).into_iter().take(MOST_TEAMS) {
+            if DEEPEST * start.suite.len() as f64 <= self.incumbent.best.len() as f64 {
+                self.fill(&mut start);
+                teams.sort_by_key(|(_, worker_group)| worker_group.best.len());
+                teams.truncate(MOST_TEAMS - 1);
+                self.has_teams = true;
+                teams.push((
+                    now,
+                    WorkerGroup::new(targets, start, Rng::from_rng(&mut self.rng), |steps| {
+                        self.incumbent.spend(steps)
+                    })?,
+                ));
+            }
+        }
+        teams.sort_by_key(|(_, worker_group)| worker_group.best.len());
+        let rows = self.incumbent.best.len();
+        let mut leads = true;
+        teams.retain_mut(|(_, worker_group)| {
+            worker_group.might_reach(rows.saturating_sub(1)) | std::mem::take(&mut leads)
+        });
+        for (_, worker_group) in teams.iter_mut().filter(|(_, worker_group)| worker_group.raised() > MAX_RAISED) {
+            worker_group.start_afresh(targets, |steps| self.incumbent.spend(steps))?;
+        }
+        Continue(())
+    }
+
+    /// Plays rounds until the incumbent ends the run, or nothing is left to try. Without a set of targets nothing is shrunk.
+    fn run<P: Policy>(&mut self, targets: Option<&TargetTuples>, most_workers: usize) -> ControlFlow<()> {
+        let (mut teams, mut proving, mut now) = (Vec::<(f64, WorkerGroup<P>)>::new(), 1, 0.0);
+        let head_start = if is_huge(self.problem, self.incumbent.best.len()) { HEAD_START } else { 0 };
+        loop {
+            let (rows, (spent, _)) = (self.incumbent.best.len(), self.incumbent.spent_and_stalled());
+            let mut has_hunts =
+                || self.constructions.as_mut().is_some_and(|hunted| !hunted.ingredient_searches(rows).is_empty());
+            let targets = targets.filter(|_| spent >= head_start || !has_hunts());
+            if let Some(targets) = targets {
+                self.form_teams(targets, &mut teams, now)?;
+            }
+            let (spent, stalled) = self.incumbent.spent_and_stalled();
+            proving = proving.min(1 + stalled);
+            // Each try at a proof is twice as long as the last, and they take an eighth of the time spent stalled.
+            if let (Some(targets), Some((_, leader))) = (targets, teams.first())
+                && stalled >= 16 * proving
+                && targets.has_rules()
+            {
+                proving *= 2;
+                let (steps, context) =
+                    (proving.min(self.incumbent.left()).min(LONGEST_PROOF) * UNIT, self.incumbent.context);
+                let clique =
+                    clique::exclusive_tuples(targets, &leader.best, steps, || context.is_over(), &mut self.rng);
+                self.incumbent.bound = self.incumbent.bound.max(clique);
+                self.incumbent.spend(steps)?;
+                continue;
+            }
+            let workers = ((stalled / WIDENING) as usize + 1).next_power_of_two().clamp(FEWEST_WORKERS, most_workers);
+            let each = (spent / 16).clamp(1, LONGEST_ROUND);
+            let effort = self.round(&mut teams, workers, each, &mut now)?;
+            for (_, worker_group) in &mut teams {
+                worker_group.merge();
+                self.incumbent.offer(&worker_group.best, || worker_group.recipe.clone());
+            }
+            self.incumbent.spend(effort * UNIT)?;
+            while let Some(built) =
+                self.constructions.as_mut().and_then(|hunted| hunted.next_caught(self.incumbent.context))
+            {
+                self.enter(built, 1 + 2 * setup_effort(self.problem, self.incumbent.best.len()) as u64)?;
+            }
+        }
+    }
+
+    /// Gives this many workers `each` effort, or less at the limit, and returns their total. They go to the teams and
+    /// searches that have had the fewest weighted turns, and any left over to the leading worker group.
+    fn round<P: Policy>(
+        &mut self,
+        teams: &mut [(f64, WorkerGroup<P>)],
+        workers: usize,
+        each: u64,
+        now: &mut f64,
+    ) -> ControlFlow<(), u64> {
+        let (rows, target) = (self.incumbent.best.len(), self.incumbent.target());
+        let ingredient_searches =
+            self.constructions.as_mut().map_or(&mut [][..], |hunted| hunted.ingredient_searches(rows));
+        let mut turns: Vec<f64> = teams
+            .iter()
+            .map(|worker_group| worker_group.0)
+            .chain(ingredient_searches.iter().map(|ingredient_search| ingredient_search.turns))
+            .collect();
+        turns.sort_by(f64::total_cmp);
+        let Some(&last) = turns.get(workers - 1).or(turns.last()) else { return Break(()) };
+        let (mut jobs, mut spare) = (Vec::<Job>::new(), workers.saturating_sub(turns.len()));
+        *now = turns[0];
+        for (turns, worker_group) in teams.iter_mut().filter(|(turns, _)| *turns <= last).take(workers) {
+            *turns += each as f64 / if worker_group.is_stalled() { STALLED } else { IMPROVING };
+            let members = worker_group.muster(1 + std::mem::take(&mut spare), each).iter_mut();
+            jobs.extend(members.map(|worker| Box::new(move |steps| worker.run(steps, target)) as Job));
+        }
+        for ingredient_search in ingredient_searches
+            .iter_mut()
+            .filter(|ingredient_search| ingredient_search.turns <= last)
+            .take(workers - jobs.len())
+        {
+            ingredient_search.turns += each as f64 / ingredient_search.priority;
+            jobs.push(Box::new(|steps| ingredient_search.round(steps)));
+        }
+        let effort = (jobs.len() as u64 * each).min(self.incumbent.left());
+        let steps = effort * UNIT / jobs.len() as u64;
+        if self.incumbent.context.settings.parallel {
+            jobs.into_par_iter().with_max_len(1).for_each(|job| job(steps));
+        } else {
+            jobs.into_iter().for_each(|job| job(steps));
+        }
+        Continue(effort)
+    }
+}

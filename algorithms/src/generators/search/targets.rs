@@ -1,0 +1,94 @@
+//! What a search must keep covered. All its boards share this.
+
+use std::ops::ControlFlow;
+
+use rand::RngExt;
+use rustc_hash::FxHashSet;
+
+use super::row_index::RowIndex;
+use super::uniquely_covered;
+use crate::generators::tuples::Layout;
+use crate::{FREE, Group, Problem, Suite, seed};
+
+pub(super) struct TargetTuples<'a> {
+    pub problem: &'a Problem,
+    pub groups: Vec<Group>,
+    /// The ids of all the problem's columns, in their own order.
+    pub layout: Layout,
+    /// A random number for each id.
+    pub keys: Vec<u64>,
+    /// For each column, the groups that have it and its position in each.
+    pub places: Vec<Vec<(usize, usize)>>,
+    /// If not every feasible tuple is wanted, the rows that hold those that are.
+    wanted: Option<RowIndex>,
+}
+
+impl<'a> TargetTuples<'a> {
+    /// Wants all the feasible tuples of these groups, or only those in the rows of `wanted`.
+    pub fn new(problem: &'a Problem, groups: Vec<Group>, wanted: Option<&Suite>) -> Self {
+        let layout = Layout::new(problem, (0..problem.columns()).collect());
+        let mut places = vec![Vec::new(); problem.columns()];
+        for (number, group) in groups.iter().enumerate() {
+            group.columns.iter().enumerate().for_each(|(position, &column)| places[column].push((number, position)));
+        }
+        let keys = seed::rng(0).random_iter().take(layout.id_count()).collect();
+        let wanted = wanted.map(|suite| RowIndex::new(&layout, suite));
+        Self { problem, groups, layout, keys, places, wanted }
+    }
+
+    pub fn has_rules(&self) -> bool {
+        (0..self.problem.columns()).any(|column| self.problem.constraints.binds(column))
+    }
+
+    #[inline]
+    pub fn is_kept(&self, row: usize, column: usize) -> bool {
+        row < self.problem.kept.len() && self.problem.kept.row(row)[column] != FREE
+    }
+
+    /// Whether a feasible tuple of one of the groups is wanted.
+    #[inline]
+    pub fn wants(&self, ids: impl Iterator<Item = u32> + Clone) -> bool {
+        self.wanted.as_ref().is_none_or(|wanted| wanted.cover(ids))
+    }
+
+    /// A [`uniquely_covered`](count::count) of the wanted tuples of every group.
+    pub fn for_each_alone<B>(
+        &self,
+        suite: &Suite,
+        mut visit: impl FnMut(usize, &[usize]),
+        mut spend: impl FnMut(u64) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        let mut visit = |row: usize, columns: &[usize]| {
+            if self.wants(columns.iter().map(|&column| self.layout.id(column, suite.row(row)[column]))) {
+                visit(row, columns);
+            }
+        };
+        self.groups.iter().try_for_each(|group| {
+            uniquely_covered::uniquely_covered(self.problem, group, suite, &mut visit, &mut spend)
+        })
+    }
+}
+
+/// A group without the columns that the rules fix, or tie value for value to an earlier one: whatever covers the rest
+/// covers them. A whole, complete suite shows which they are, since it holds every feasible pair.
+pub(super) fn reduced(problem: &Problem, group: &Group, suite: &Suite) -> Group {
+    let mut seen = FxHashSet::default();
+    let is_needed = |&column: &usize| {
+        if group.strength == 1 || !problem.constraints.binds(column) {
+            return true;
+        }
+        // The column with its values renamed in order of appearance.
+        let (mut names, mut count) = (vec![FREE; problem.domains()[column]], 0);
+        let rename = |row: &[u16]| {
+            let name = &mut names[usize::from(row[column])];
+            if *name == FREE {
+                (*name, count) = (count, count + 1);
+            }
+            *name
+        };
+        let pattern: Vec<u16> = suite.rows().map(rename).collect();
+        count > 1 && seen.insert(pattern)
+    };
+    let columns: Vec<usize> = group.columns.iter().copied().filter(is_needed).collect();
+    if columns.is_empty() { group.clone() } else { Group { strength: group.strength.min(columns.len()), columns } }
+}

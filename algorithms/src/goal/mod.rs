@@ -1,0 +1,95 @@
+//! What a model asks of a suite at one strength, lowered to plain problems. Generators know nothing of negative values
+//! or sub-models, and so all of them support both.
+//!
+//! The rows without a negative value are one [`Stage`]. Each negative value is another, in which it is fixed and the
+//! strengths are one lower. A stage sees the model through a [`View`].
+
+mod expectations;
+mod generate;
+mod groups;
+mod measure;
+mod sub_models;
+mod view;
+
+use std::sync::OnceLock;
+
+pub use generate::SeedRows;
+use groups::{beside, essential};
+use view::View;
+
+use crate::constraints::Constraints;
+use crate::{Cell, Condition, Error, Group, Model, Problem};
+
+/// Each negative value takes a copy of the model, and all copies together may have this many values.
+const MAX_COPIED_VALUES: f64 = 1e7;
+
+pub struct CoverageGoal<'a> {
+    model: &'a Model,
+    strength: usize,
+    /// All valid rows, with the groups that the model asks for.
+    whole: Problem,
+    /// Each with its own strength.
+    sub_models: Vec<Group>,
+    /// Those that have a valid row. The positive one comes first.
+    stages: Vec<Stage>,
+    /// Each case that a valid row can fire, and cells that do.
+    examples: Vec<(usize, Vec<Cell>)>,
+}
+
+struct Stage {
+    negative: Option<Cell>,
+    /// It has the model's own columns, and the stage's groups.
+    view: View,
+    /// The feasible tuples of each group, once they are counted.
+    tuples: Vec<OnceLock<u128>>,
+}
+
+impl<'a> CoverageGoal<'a> {
+    /// `constraints` are the model's own, compiled once for all strengths.
+    pub fn new(model: &'a Model, constraints: &Constraints, strength: usize) -> Result<Self, Error> {
+        Group::all(model.highest_strength(), strength).validate()?;
+        let own = |sub_model: &crate::SubModel| Group {
+            columns: sub_model.columns.clone(),
+            strength: sub_model.strength.unwrap_or(strength).min(sub_model.columns.len()),
+        };
+        let sub_models: Vec<Group> = model.sub_models.iter().map(own).collect();
+        let groups = groups::required(model, &sub_models, strength)?;
+        let whole = Problem { groups, ..Problem::lower(model, constraints, strength)? };
+
+        let negatives: Vec<Cell> = model.negative_cells().collect();
+        let amount = negatives.len() as f64 * whole.domains().iter().sum::<usize>() as f64;
+        if amount > MAX_COPIED_VALUES {
+            return Err(Error::TooManyNegatives { negatives: negatives.len() });
+        }
+        let mut stages = Vec::new();
+        for negative in std::iter::once(None).chain(negatives.iter().copied().map(Some)) {
+            let view = if negatives.is_empty() { Some(View::of_all(&whole)) } else { View::new(model, negative, &[])? };
+            let Some(mut view) = view else { continue };
+            view.problem.groups =
+                negative.map_or_else(|| whole.groups.clone(), |cell| beside(&whole.groups, cell.column));
+            stages.push(Stage { negative, tuples: vec![OnceLock::new(); view.problem.groups.len()], view });
+        }
+        let (positive, mut examples) =
+            (!Condition::Any(negatives.iter().copied().map(Condition::is).collect()), Vec::new());
+        for (number, case) in model.expectations.iter().enumerate() {
+            let plain = (!negatives.is_empty())
+                .then(|| Constraints::compile_with(model, &Condition::All(vec![case.when.clone(), positive.clone()])));
+            let example = match plain.transpose()?.flatten() {
+                Some(rows) => Some(case.when.example_in(&rows)),
+                None => model.example(&case.when)?,
+            };
+            examples.extend(example.map(|cells| (number, cells)));
+        }
+        Ok(Self { model, strength, whole, sub_models, stages, examples })
+    }
+
+    /// The model as one problem, in which a negative value is like any other and sub-models are only groups.
+    pub fn as_one_problem(&self) -> &Problem {
+        &self.whole
+    }
+
+    /// Whether [`Self::as_one_problem`] says it all.
+    fn is_one_problem(&self) -> bool {
+        self.sub_models.is_empty() && self.model.negative_cells().next().is_none()
+    }
+}

@@ -1,0 +1,188 @@
+//! Writing a model in another format. Whatever is written is read back, so that nothing changes unnoticed.
+
+pub(crate) mod clauses;
+mod expressions;
+mod writers;
+
+use tway_algorithms::{Model, Parameter, Value};
+
+use crate::source::quoted;
+use crate::{Source, parse_model};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Target {
+    Pict,
+    Acts,
+    ActsXml,
+    CtWedge,
+    Casa,
+    Dimacs,
+    Csv,
+    Tsv,
+}
+
+use Target::{Acts, ActsXml, Casa, Csv, CtWedge, Dimacs, Pict, Tsv};
+
+impl Target {
+    /// Each with its name and its usual file ending.
+    pub const ALL: [(Self, &str, &str); 8] = [
+        (Pict, "pict", "pict"),
+        (Acts, "acts", "acts"),
+        (ActsXml, "acts-xml", "xml"),
+        (CtWedge, "ctwedge", "ctw"),
+        (Casa, "casa", "model"),
+        (Dimacs, "dimacs", "cnf"),
+        (Csv, "csv", "csv"),
+        (Tsv, "tsv", "tsv"),
+    ];
+
+    fn name(self) -> &'static str {
+        Self::ALL[self as usize].1
+    }
+}
+
+pub struct Converted {
+    pub text: String,
+    /// CASA's second file.
+    pub constraints: Option<String>,
+    /// In words, what the new text lacks.
+    pub left_out: Vec<String>,
+    /// Whether it asks for other tuples to be covered.
+    pub changes_duties: bool,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{target} cannot say {what}")]
+pub struct Unsayable {
+    target: &'static str,
+    what: String,
+}
+
+/// Something that only some formats can say: its name, those formats, whether a model has it, and how to leave it out
+/// if the valid rows are the same without it.
+type Feature = (&'static str, &'static [Target], fn(&Model) -> bool, Option<fn(&mut Model)>);
+
+fn values(model: &Model) -> impl Iterator<Item = &Value> {
+    model.parameters.iter().flat_map(|parameter| &parameter.values)
+}
+
+fn change_values(model: &mut Model, change: fn(&mut Value)) {
+    model.parameters.iter_mut().flat_map(|parameter| &mut parameter.values).for_each(change);
+}
+
+const FEATURES: [Feature; 13] = [
+    (
+        "expected results",
+        &[],
+        |model| !model.expectations.is_empty(),
+        Some(|model| (model.expectations, model.outputs) = Default::default()),
+    ),
+    (
+        "classes and absent values, except by their names",
+        &[],
+        |model| values(model).any(|value| value.class.is_some()),
+        Some(|model| {
+            change_values(model, |value| {
+                if value.is_absent() {
+                    value.name = "_absent".into();
+                }
+                value.class = None;
+            })
+        }),
+    ),
+    ("result columns", &[Pict], |model| model.results.is_some(), Some(|model| model.results = None)),
+    (
+        "weights",
+        &[Pict],
+        |model| values(model).any(|value| value.weight != 1),
+        Some(|model| change_values(model, |value| value.weight = 1)),
+    ),
+    (
+        "aliases",
+        &[Pict],
+        |model| values(model).any(|value| !value.aliases.is_empty()),
+        Some(|model| change_values(model, |value| value.aliases.clear())),
+    ),
+    (
+        "base choices",
+        &[Acts, ActsXml],
+        |model| values(model).any(|value| value.is_base),
+        Some(|model| change_values(model, |value| value.is_base = false)),
+    ),
+    ("sub-models", &[Pict], |model| !model.sub_models.is_empty(), Some(|model| model.sub_models.clear())),
+    ("relations", &[Acts, ActsXml], |model| !model.relations.is_empty(), Some(|model| model.relations.clear())),
+    (
+        "strengths of single parameters",
+        &[Pict],
+        |model| model.parameters.iter().any(|parameter| parameter.strength > Some(0)),
+        Some(|model| model.parameters.iter_mut().for_each(|parameter| parameter.strength = None)),
+    ),
+    (
+        "parameters that need no coverage",
+        &[],
+        |model| model.parameters.iter().any(|parameter| parameter.strength == Some(0)),
+        Some(|model| model.parameters.iter_mut().for_each(|one| one.strength = one.strength.filter(|&own| own > 0))),
+    ),
+    ("strength", &[ActsXml, Casa], |model| model.strength.is_some(), Some(|model| model.strength = None)),
+    ("negative values", &[Pict, Acts, ActsXml, Csv, Tsv], |model| model.negative_cells().next().is_some(), None),
+    ("rules", &[Pict, Acts, ActsXml, CtWedge, Casa, Dimacs], |model| !model.rules.is_empty(), None),
+];
+
+/// With `is_lossy`, leaves out whatever the target cannot say and the valid rows do not depend on.
+pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converted, Unsayable> {
+    let refuse = |what: String| Unsayable { target: target.name(), what };
+    let lacking: Vec<&Feature> =
+        FEATURES.iter().filter(|(_, formats, has, _)| !formats.contains(&target) && has(model)).collect();
+    let refused: Vec<&str> =
+        lacking.iter().filter(|feature| !is_lossy || feature.3.is_none()).map(|feature| feature.0).collect();
+    if !refused.is_empty() {
+        let can_drop = lacking.iter().all(|feature| feature.3.is_some());
+        let help = if can_drop { "\nhelp: add --lossy to leave them out; the valid rows stay the same" } else { "" };
+        return Err(refuse(format!("this model's {}{help}", refused.join(", "))));
+    }
+    let goal = |model: &Model| {
+        let strengths: Vec<_> = model.parameters.iter().map(|parameter| parameter.strength).collect();
+        (model.sub_models.len(), model.relations.len(), strengths)
+    };
+    let (before, mut model) = (goal(model), model.clone());
+    lacking.iter().filter_map(|feature| feature.3).for_each(|leave_out| leave_out(&mut model));
+    let changes_duties = goal(&model) != before;
+    let mut left_out: Vec<String> = lacking.iter().map(|feature| feature.0.into()).collect();
+    let (inputs, model) = (model.parameters.len(), model.as_written());
+
+    let (text, constraints) = match target {
+        Pict => writers::pict(model).map(|text| (text, None)),
+        Acts => writers::acts(model).map(|text| (text, None)),
+        ActsXml => writers::acts_xml(model).map(|text| (text, None)),
+        CtWedge => writers::ctwedge(model).map(|text| (text, None)),
+        Casa => clauses::casa(model).map(|(text, constraints)| (text, Some(constraints))),
+        Dimacs => clauses::dimacs(model).map(|text| (text, None)),
+        Csv => writers::table(model, b',').map(|text| (text, None)),
+        Tsv => writers::table(model, b'\t').map(|text| (text, None)),
+    }
+    .map_err(refuse)?;
+
+    let read = parse_model(Source::new(format!("converted.{}", Target::ALL[target as usize].2), &text));
+    let read = read.map_err(|error| refuse(format!("all of this model, for it would not read back: {error}")))?;
+    if target == Pict && read.model.parameters.len() < inputs {
+        return Err(refuse("a name that starts with `$`, which would make that parameter a result".into()));
+    }
+    let read = &read.model.as_written().parameters;
+    let sorted = |parameter: &Parameter| {
+        // Rules are written as lists of values, so they no longer need a declared order.
+        let mut sorted = Parameter { is_ordered: false, ..parameter.clone() };
+        sorted.values.sort_by(|a, b| (&a.name, a.is_negative).cmp(&(&b.name, b.is_negative)));
+        sorted
+    };
+    let changed = (0..model.parameters.len())
+        .find(|&column| read.get(column).map(sorted) != Some(sorted(&model.parameters[column])));
+    match (changed, target) {
+        (None, _) => {}
+        (_, Casa) => left_out.push("names, for which it has numbers in the same order".into()),
+        (_, Dimacs) => left_out.push("the names of values: 0 is the one that means \"off\", or else the first".into()),
+        (Some(column), _) => {
+            return Err(refuse(format!("the name, values or strength of {}", quoted(&model.parameters[column].name))));
+        }
+    }
+    Ok(Converted { text, constraints, left_out, changes_duties })
+}

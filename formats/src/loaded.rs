@@ -1,0 +1,79 @@
+//! A model with the text that it was read from, so that messages can quote its rules.
+
+use std::path::PathBuf;
+
+use tway_algorithms::constraints::Constraints;
+use tway_algorithms::{Error as AlgorithmError, Model};
+
+use crate::design::Design;
+use crate::subject::Subject;
+use crate::{Diagnostic, Error, Repeat, Source};
+
+const ONE_NEGATIVE: &str = "a row has at most one negative value";
+
+#[derive(Debug)]
+pub struct LoadedModel {
+    pub model: Model,
+    /// The text that the rules' spans point into.
+    pub source: Source,
+    /// What a public data set holds besides the model.
+    pub subject: Option<Subject>,
+    /// Doubts about the text, each ready to print.
+    pub warnings: Vec<String>,
+    pub design: Design,
+    pub repeats: Vec<Repeat>,
+    /// Every file that it was read from.
+    pub files: Vec<PathBuf>,
+}
+
+impl LoadedModel {
+    pub fn new(model: Model, source: Source) -> Self {
+        Self {
+            model,
+            source,
+            subject: None,
+            warnings: Vec::new(),
+            design: Design::default(),
+            repeats: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
+    /// Records a further file that it was read from.
+    pub fn read_from(mut self, path: PathBuf) -> Self {
+        self.files.push(path);
+        self
+    }
+
+    /// Compiles the rules. If they conflict, the error quotes a minimal set that does.
+    pub fn compile(&self) -> Result<Constraints, Error> {
+        // Writing a suite needs the model with its result columns, and must not be the first to find that too hard.
+        let with_results = self.model.results.as_ref().map(|results| Constraints::compile(&results.whole));
+        with_results.transpose().and_then(|_| Constraints::compile(&self.model)).map_err(|error| {
+            let written = self.model.as_written();
+            let AlgorithmError::Unsatisfiable { rules } = &error else {
+                return Error::Unusable { path: self.source.name.clone(), message: error.to_string() };
+            };
+            let diagnostic = |(index, &rule): (usize, &usize)| {
+                let Some(span) = written.rules.get(rule).map(|rule| rule.span.clone()) else {
+                    return Diagnostic::new(0..0, format!("the last of them is unwritten: {ONE_NEGATIVE}"));
+                };
+                match (index, rules.len()) {
+                    (0, 1) => Diagnostic::new(span, "no row satisfies this rule").help("mend it or remove it"),
+                    (0, count) => Diagnostic::new(span, format!("no row satisfies these {count} rules together"))
+                        .help("without any one of them, the others can be met"),
+                    (_, count) => Diagnostic::new(span, format!("rule {} of the {count} in conflict", index + 1)),
+                }
+            };
+            self.source.errors(rules.iter().enumerate().map(diagnostic).collect())
+        })
+    }
+
+    /// The line and the text, on one line, of one of the conditions of the model as it was written.
+    pub fn quote_rule(&self, rule: usize) -> (Option<usize>, String) {
+        let Some(span) = self.model.as_written().rules.get(rule).map(|rule| rule.span.clone()) else {
+            return (None, ONE_NEGATIVE.into());
+        };
+        (Some(self.source.line_of(span.start)), self.source.text[span].split_whitespace().collect::<Vec<_>>().join(" "))
+    }
+}

@@ -1,0 +1,74 @@
+//! Expected results that a suite's own file states.
+
+use std::collections::HashMap;
+
+use tway_algorithms::Model;
+use tway_formats::suite::Column;
+
+use super::oracle::are_same;
+use super::{Row, shown};
+use crate::Error;
+
+/// Such as `Expected` or `expected_status`.
+fn is_general(heading: &str) -> bool {
+    heading.to_lowercase().starts_with("expect")
+}
+
+/// By a row's cells: its members of classes, and its results.
+#[derive(Default)]
+pub(super) struct Stated(HashMap<Vec<u16>, Vec<(Row, Vec<String>)>>);
+
+impl Stated {
+    /// `others` are the file's columns that are not parameters, and `places` those of the model's results in a shown row.
+    /// Where the model has results, the file must agree with them and adds nothing.
+    pub fn new(model: &Model, places: &[usize], rows: &[Row], others: &[Column]) -> Result<Self, Error> {
+        let own: Vec<_> = others.iter().filter(|other| is_general(&other.0) || other.0.starts_with('$')).collect();
+        let mut stated = Self::default();
+        for (index, row) in rows.iter().enumerate().filter(|_| !others.is_empty()) {
+            let conflict = |here: &str, there: String| Error::ConflictingResult {
+                row: index,
+                stated: here.into(),
+                contradiction: there,
+            };
+            if places.is_empty() {
+                let results: Vec<String> = own.iter().map(|column| column.1[index].clone()).collect();
+                if results.iter().all(String::is_empty) {
+                    continue;
+                }
+                let alike = stated.0.entry(row.cells.clone()).or_default();
+                let differs = |theirs: &[String]| theirs.iter().zip(&results).any(|(a, b)| !are_same(a, b));
+                if let Some((_, theirs)) = alike.iter().find(|one| one.0 == *row && differs(&one.1)) {
+                    return Err(conflict(&results.join(", "), format!("its twin expects {:?}", theirs.join(", "))));
+                }
+                alike.push((row.clone(), results));
+                continue;
+            }
+            let (headings, cells) = shown(model, row)?;
+            let names = |heading: &str, place: usize| {
+                heading.to_lowercase() == headings[place].to_lowercase() || places.len() == 1 && is_general(heading)
+            };
+            let is_stray = |column: &&&Column| !places.iter().any(|&place| names(&column.0, place));
+            if let Some((heading, texts)) = own.iter().filter(is_stray).find(|column| !column.1[index].is_empty()) {
+                return Err(conflict(&texts[index], format!("the model has no result {heading:?}")));
+            }
+            for &place in places {
+                let mut texts = others.iter().filter(|other| names(&other.0, place)).map(|other| &*other.1[index]);
+                if let Some(text) = texts.find(|text| !matches!(*text, "" | "?") && !are_same(text, &cells[place])) {
+                    return Err(conflict(text, format!("the model expects {:?}", cells[place])));
+                }
+            }
+        }
+        Ok(stated)
+    }
+
+    pub fn results(&self) -> impl Iterator<Item = &String> {
+        self.0.values().flatten().flat_map(|one| &one.1)
+    }
+
+    /// A row that is run has members drawn for the classes that the file only names.
+    pub fn of(&self, row: &Row) -> Option<&[String]> {
+        let fitting =
+            self.0.get(&row.cells)?.iter().filter(|one| one.0.texts.iter().all(|text| row.texts.contains(text)));
+        fitting.max_by_key(|one| one.0.texts.len()).map(|one| &one.1[..])
+    }
+}
