@@ -3,7 +3,8 @@
 use criterion::{Criterion, criterion_group, criterion_main};
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::coverage::{covered_tuples, feasible_tuples};
-use tway_algorithms::generators::{self, Settings, Unmonitored};
+use tway_algorithms::generators::{self, Algorithm, Settings, Unmonitored};
+use tway_algorithms::goal::CoverageGoal;
 use tway_algorithms::space::{self, Sampler, TupleSampler};
 use tway_algorithms::{Cell, Condition, Group, Model, Problem, Suite, seed};
 use tway_datasets::Locator;
@@ -17,19 +18,20 @@ fn load(name: &str, strength: usize) -> (Model, Problem) {
 
 fn generate(algorithm: &str, problem: &Problem) -> Suite {
     let settings = Settings { effort: Some(10), parallel: false, ..Settings::default() };
-    generators::run_and_fill(generators::by_name(algorithm).unwrap(), problem, &settings, &Unmonitored).unwrap().suite
+    generators::run_and_fill(Algorithm::named(algorithm).unwrap(), problem, &settings, &Unmonitored).unwrap().suite
 }
 
 fn generation(criterion: &mut Criterion) {
     for (name, strength) in [("2^100", 3), ("3^15", 4), ("video-export", 3)] {
-        let (_, problem) = load(name, strength);
+        let (model, problem) = load(name, strength);
         for algorithm in ["ipog", "aetg", "oa", "anneal"] {
             criterion.bench_function(&format!("{algorithm}/{name}/t{strength}"), |bencher| {
                 bencher.iter(|| generate(algorithm, &problem))
             });
         }
         let suite = generate("ipog", &problem);
-        let order = || generators::prioritize(&problem, &suite, &Settings::default(), &Unmonitored);
+        let goal = CoverageGoal::new(&model, &problem.constraints, strength).unwrap();
+        let order = || goal.prioritize(&suite, &Settings::default(), &Unmonitored);
         criterion.bench_function(&format!("prioritize/{name}/t{strength}"), |bencher| bencher.iter(order));
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use cpu_time::ProcessTime;
 use tway_algorithms::coverage::covered_tuples;
-use tway_algorithms::generators::{self, Settings, Unmonitored};
+use tway_algorithms::generators::{self, Algorithm, Settings, Unmonitored};
 use tway_algorithms::space::TupleSampler;
 use tway_algorithms::{Cell, Condition, Group, Problem, Suite, seed};
 use tway_experiments::faults::{Profile, Scorer};
@@ -82,7 +82,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         Ok(Problem::lower(&loaded.model, &loaded.compile()?, strength)?)
     };
     let ipog = |problem: &Problem, seed| {
-        let algorithm = generators::by_name("ipog").expect("IPOG is in the registry");
+        let algorithm = Algorithm::named("ipog").expect("IPOG is in the registry");
         generators::run_and_fill(algorithm, problem, &Settings { seed, ..Settings::default() }, &Unmonitored)
             .map(|generated| generated.suite)
     };

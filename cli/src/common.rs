@@ -1,15 +1,12 @@
 //! Options and output that several commands share.
 
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use tway_algorithms::constraints::Constraints;
-use tway_algorithms::generators::Settings;
-use tway_algorithms::{Cell, Model};
-use tway_datasets::{BestKnown, Locator};
-use tway_formats::LoadedModel;
+use serde::Serialize;
+use tway::{Model, Options, Suite};
 
 pub enum Outcome {
     Held,
@@ -38,32 +35,32 @@ pub struct Shared {
     /// Ask for no coverage of the variables that a DIMACS model marks as auxiliary
     #[arg(long, global = true)]
     skip_auxiliary: bool,
+    /// Read a suite's parameter or value OLD as the model's NEW. May be given several times
+    #[arg(long, global = true, value_name = "OLD=NEW", value_parser = assignment)]
+    rename: Vec<(String, String)>,
 }
 
 impl Shared {
-    pub fn locator(&self) -> Locator {
-        Locator { base: PathBuf::new(), data: self.data.clone(), skips_auxiliary: self.skip_auxiliary }
+    pub fn options(&self) -> Options {
+        Options {
+            data: self.data.clone(),
+            skips_auxiliary: self.skip_auxiliary,
+            memory: self.memory.unwrap_or(Options::default().memory),
+            renames: self.rename.clone(),
+        }
     }
 
-    pub fn read(&self, name: &str) -> Result<LoadedModel> {
-        let loaded = self.locator().load(name)?;
-        loaded.warnings.iter().for_each(say);
-        Ok(loaded)
+    pub fn open(&self, name: &str) -> Result<Model> {
+        let model = Model::open_with(name, &self.options())?;
+        say_all(model.warnings());
+        Ok(model)
     }
+}
 
-    pub fn load(&self, name: &str) -> Result<(LoadedModel, Constraints)> {
-        let loaded = self.read(name)?;
-        let constraints = loaded.compile()?;
-        Ok((loaded, constraints))
-    }
-
-    pub fn best_known(&self, model: &Model, strength: usize) -> Result<Option<BestKnown>> {
-        Ok(tway_datasets::best_known(model, strength, self.data.as_deref())?)
-    }
-
-    pub fn settings(&self) -> Settings {
-        Settings { memory: self.memory.unwrap_or(Settings::DEFAULT_MEMORY), ..Settings::default() }
-    }
+/// Reads each file, and prints its warnings.
+pub fn read_suites(paths: &[PathBuf], read: impl Fn(&Path) -> tway::Result<Suite>) -> Result<Vec<Suite>> {
+    let suites = paths.iter().map(|path| read(path).inspect(|suite| say_all(suite.warnings())));
+    Ok(suites.collect::<tway::Result<_>>()?)
 }
 
 /// A reader that has gone, such as `head`, has all that it wants. That is no failure, and must not hide one either, so the
@@ -77,10 +74,19 @@ pub fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Re
 }
 
 /// Prints the JSON object or the text, whichever was asked for.
-pub fn answer(as_json: bool, object: serde_json::Value, text: impl std::fmt::Display) -> Result<Outcome> {
-    to_stdout(
-        |out| if as_json { writeln!(out, "{object:#}") } else { writeln!(out, "{}", text.to_string().trim_end()) },
-    )?;
+pub fn answer(as_json: bool, object: &impl Serialize, text: impl std::fmt::Display) -> Result<Outcome> {
+    if !as_json {
+        return print(text);
+    }
+    to_stdout(|out| {
+        serde_json::to_writer_pretty(&mut *out, object)?;
+        writeln!(out)
+    })?;
+    Ok(Outcome::Held)
+}
+
+pub fn print(text: impl std::fmt::Display) -> Result<Outcome> {
+    to_stdout(|out| writeln!(out, "{}", text.to_string().trim_end()))?;
     Ok(Outcome::Held)
 }
 
@@ -89,26 +95,15 @@ pub fn say(line: impl std::fmt::Display) {
     _ = io::stderr().write_all(format!("{line}\n").as_bytes());
 }
 
-/// The parameter and the value, which is marked if it is negative.
-pub fn names(model: &Model, cell: Cell) -> (&str, String) {
-    let (parameter, value) = (&model.parameters[cell.column], model.value(cell));
-    (&parameter.name, format!("{}{}", if value.is_negative { "~" } else { "" }, value.name))
+pub fn say_all(lines: &[String]) {
+    lines.iter().for_each(say);
 }
 
-/// Row numbers as people count them, from 1 below the header.
-pub fn row_numbers(rows: &[usize]) -> String {
-    let shown: Vec<String> = rows.iter().take(20).map(|row| (row + 1).to_string()).collect();
-    format!(
-        "row{} {}{}",
-        if rows.len() == 1 { "" } else { "s" },
-        shown.join(", "),
-        if rows.len() > shown.len() { ", …" } else { "" }
-    )
-}
-
-/// A float that holds a whole number, as a JSON integer where it is exactly one.
-pub fn whole(number: f64) -> serde_json::Value {
-    if number < 9e15 { (number as u64).into() } else { number.into() }
+pub fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    match text.split_once('=') {
+        Some((name, value)) if !name.is_empty() => Ok((name.into(), value.into())),
+        _ => Err("give a name, then `=`, and then its value"),
+    }
 }
 
 fn number(text: &str, is_allowed: impl Fn(f64) -> bool, rule: &str) -> Result<f64, String> {

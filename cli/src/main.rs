@@ -2,7 +2,6 @@
 
 mod commands;
 mod common;
-mod earlier;
 mod output;
 mod progress;
 mod search;
@@ -15,6 +14,8 @@ use commands::{
     study, table, trace,
 };
 use common::{Outcome, Shared};
+use tway::Error;
+use tway::algorithms::Error as EngineError;
 
 /// A workbench for covering-array (t-way) testing
 #[derive(Parser)]
@@ -108,14 +109,29 @@ fn run(Arguments { command, shared }: Arguments) -> anyhow::Result<ExitCode> {
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "tway", &mut script);
-            common::answer(false, serde_json::Value::Null, String::from_utf8(script)?)
+            common::print(String::from_utf8(script)?)
         }
     };
     Ok(ExitCode::from(u8::from(matches!(outcome?, Outcome::DidNotHold))))
 }
 
+/// The library knows no flags, so a remedy that needs one is given here.
+fn help_with(error: &Error) -> Option<&'static str> {
+    match error {
+        Error::Generation(EngineError::Memory { .. }) => {
+            Some("choose a lower strength or another algorithm, or raise --memory")
+        }
+        Error::Formula { .. } => {
+            Some("for people, write an .xlsx file, in which it stays text; for a program, write TSV or add --exact")
+        }
+        Error::Uncountable => Some("leave out --model; an unlimited population errs on the safe side"),
+        Error::NotPerFault => Some("--masking and --trigger-probability go with `tway detect`"),
+        _ => None,
+    }
+}
+
 fn main() -> ExitCode {
-    tway_experiments::study::serve_if_asked(&[]);
+    tway::experiments::study::serve_if_asked(&[]);
     // PICT's arguments go past clap, which would take some of them for its own.
     let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
     let is_pict =
@@ -129,8 +145,8 @@ fn main() -> ExitCode {
         Ok(code) => code,
         Err(error) => {
             common::say(format!("error: {error}"));
-            if let Some(tway_algorithms::Error::Memory { .. }) = error.downcast_ref() {
-                common::say("help: choose a lower strength or another algorithm, or raise --memory");
+            if let Some(help) = error.downcast_ref().and_then(help_with) {
+                common::say(format!("help: {help}"));
             }
             ExitCode::from(2)
         }

@@ -5,8 +5,8 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use tway_algorithms::generators::Monitor;
-use tway_experiments::study::Progress;
+use tway::algorithms::generators::Monitor;
+use tway::experiments::study::Progress;
 
 const PATIENCE: Duration = Duration::from_millis(200);
 const STEPS: f64 = 1000.0;

@@ -1,25 +1,23 @@
-//! What `generate` and `shrink` share: the budget, interruption, the trace and the end of the summary.
+//! What `generate` and `shrink` share: the budget, interruption, and writing the suite with its summary.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use tway_algorithms::Model;
-use tway_algorithms::generators::{self, Algorithm, Generated, Milestone, Monitor, REGISTRY, Settings, Tuning};
-use tway_algorithms::goal::{CoverageGoal, SeedRows};
-use tway_datasets::BestKnown;
-use tway_formats::output::write_file;
-use tway_formats::words::{count, counted};
+use tway::algorithms::generators::{Capability, REGISTRY};
+use tway::generate::Generate;
+use tway::{Algorithm, Monitor, Suite};
 
-use crate::common::{Shared, positive, say};
+use crate::common::{answer, positive, say, say_all};
+use crate::output::SuiteOutput;
 use crate::progress::GeneratorBar;
 
 pub fn algorithm_parser(is_offered: fn(&&Algorithm) -> bool) -> impl TypedValueParser<Value = Algorithm> {
     PossibleValuesParser::new(REGISTRY.iter().filter(is_offered).map(|algorithm| algorithm.name))
-        .try_map(|name| generators::by_name(&name).ok_or("no such algorithm"))
+        .try_map(|name| Algorithm::named(&name).ok_or("no such algorithm"))
 }
 
 #[derive(Args)]
@@ -38,67 +36,45 @@ pub struct Search {
     stop_at: Option<usize>,
     /// Write the suite's size over time to this CSV file
     #[arg(long, value_name = "FILE")]
-    trace: Option<PathBuf>,
+    pub trace: Option<PathBuf>,
+    /// Print one JSON object, with the summary and the rows, in place of the table
+    #[arg(long)]
+    json: bool,
 }
 
 impl Search {
-    pub fn settings(&self, shared: &Shared) -> Settings {
-        let Self { seed, effort, stop_at, .. } = *self;
-        Settings { seed, effort, time: self.time.map(Duration::from_secs_f64), stop_at, ..shared.settings() }
-    }
-
-    /// An effort of 0 is true of any algorithm, and is what a study records for one that does not search.
-    pub fn check_heeded(&self, algorithm: Algorithm) -> Result<()> {
-        if self.effort.is_some_and(|effort| effort > 0) {
-            algorithm.require(Tuning::Effort, "--effort")?;
+    /// Does the run within this budget, and writes its suite and its summary.
+    pub fn run(&self, run: Generate, output: &SuiteOutput) -> Result<Suite> {
+        let time = self.time.map(Duration::from_secs_f64);
+        let suite = interruptibly(run.seed(self.seed).effort(self.effort).time(time).stop_at(self.stop_at))?;
+        if !self.json || output.path().is_some() {
+            output.write(suite.table())?;
         }
-        if self.stop_at.is_some() {
-            algorithm.require(Tuning::StopAt, "--stop-at")?;
+        if self.json {
+            answer(true, &suite, "")?;
         }
-        Ok(())
-    }
-
-    pub fn trace_file(&self) -> Option<&Path> {
-        self.trace.as_deref()
-    }
-
-    /// Writes the trace, and says a summary that starts with `opening`.
-    pub fn report(&self, opening: &str, model: &Model, generated: &Generated, best: Option<BestKnown>) -> Result<()> {
+        let summary = suite.summary().expect("it was generated");
         if let Some(path) = &self.trace {
-            write_file(path, |out| {
-                writeln!(out, "effort,seconds,rows")?;
-                let line = |Milestone { effort, time, rows }: &Milestone| {
-                    writeln!(out, "{effort},{:.4},{rows}", time.as_secs_f64())
-                };
-                generated.trace.iter().try_for_each(line)
-            })?;
+            summary.save_trace(path)?;
         }
-        let bound = match generated.lower_bound.map(|bound| (bound, generated.suite.len().saturating_sub(bound))) {
-            None => String::new(),
-            Some((_, 0)) => ", optimal".into(),
-            Some((bound, gap)) => format!(", {} above the lower bound of {}", count(gap), count(bound)),
-        };
-        let best = best.map(|best| format!(" (best known {})", count(best.rows))).unwrap_or_default();
-        let has_effort = generated.effort > 0 || generated.lower_bound.is_some() && self.time.is_some();
-        let effort = if has_effort { format!(", effort {}", generated.effort) } else { String::new() };
-        let written = model.as_written();
-        let read =
-            format!("{} and {}", counted(written.parameters.len(), "parameter"), counted(written.rules.len(), "rule"));
-        say(format!("{opening}{bound}{best}: {}; {read} read; seed {}{effort}", generated.recipe, self.seed));
-        Ok(())
+        say(summary);
+        Ok(suite)
     }
 }
 
-/// Runs a generator. The first interrupt ends a search at its next checkpoint, and a second ends the program.
-pub fn run(algorithm: Algorithm, goal: &CoverageGoal, given: &SeedRows, settings: &Settings) -> Result<Generated> {
+/// Does a run under a progress bar. The first interrupt ends a search at its next checkpoint, and a second ends the program.
+pub fn interruptibly(run: Generate) -> Result<Suite> {
     let bar = GeneratorBar::new();
-    for signal in [SIGINT, SIGTERM].into_iter().filter(|_| algorithm.is_search()) {
-        signal_hook::flag::register_conditional_default(signal, bar.interrupted.clone())?;
-        signal_hook::flag::register(signal, bar.interrupted.clone())?;
+    if run.chosen_algorithm()?.has(Capability::Shrinking) {
+        for signal in [SIGINT, SIGTERM] {
+            signal_hook::flag::register_conditional_default(signal, bar.interrupted.clone())?;
+            signal_hook::flag::register(signal, bar.interrupted.clone())?;
+        }
     }
-    let generated = goal.generate(algorithm, given, settings, &bar)?;
+    let suite = run.monitor(&bar).run()?;
+    say_all(suite.warnings());
     if bar.is_cancelled() {
         say("interrupted: writing the best suite so far");
     }
-    Ok(generated)
+    Ok(suite)
 }

@@ -4,10 +4,8 @@ pub mod advice;
 pub mod analysis;
 pub mod faults;
 pub mod results;
-pub mod scripts;
 pub mod stats;
 pub mod study;
-pub mod traceability;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -10,7 +10,7 @@ use crate::shape::Budget;
 use crate::source::quoted;
 
 /// A name that a parameter's list has more than once, as a value or as an alias.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct Repeat {
     pub parameter: String,
     pub value: String,

@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use serde::Deserialize;
-use serde_json::json;
 use tway_algorithms::{Model, Parameter, Suite, Value};
 
 use crate::convert::{Target, clauses, convert};
@@ -26,7 +25,10 @@ impl TryFrom<String> for ModelFormat {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let text = Target::ALL.into_iter().map(|(target, name, _)| (name, Self::Text(target)));
+        let text = Target::ALL
+            .into_iter()
+            .filter(|&(target, ..)| target != Target::Json)
+            .map(|(target, name, _)| (name, Self::Text(target)));
         let all = text.chain([("json", Self::Json), ("jenny", Self::Jenny)]);
         let unknown = || format!("there is no such format; {}", crate::nearest(&name, all.clone().map(|one| one.0)));
         all.clone().find(|one| one.0.eq_ignore_ascii_case(&name)).map(|one| one.1).ok_or_else(unknown)
@@ -115,7 +117,9 @@ impl<'a> Handout<'a> {
                 (text, Target::ALL[target as usize].2, converted.constraints)
             }
             (_, Some(duty)) => return Err(format!("the format cannot say this model's {duty}")),
-            (ModelFormat::Json, _) => (json(&model, strength)?, "json", None),
+            (ModelFormat::Json, _) => {
+                (clauses::json(&model, strength).map_err(|what| format!("the format cannot say {what}"))?, "json", None)
+            }
             (ModelFormat::Jenny, _) => (jenny(&model)?, "txt", None),
         };
         Ok(Self { model, text, ending, constraints })
@@ -160,18 +164,6 @@ impl<'a> Handout<'a> {
 
 fn regions(model: &Model) -> Result<Vec<clauses::Region>, String> {
     clauses::forbidden(model).map_err(|what| format!("the format cannot say {what}"))
-}
-
-fn json(model: &Model, strength: usize) -> Result<String, String> {
-    let parameter = |parameter: &Parameter| json!({ "name": parameter.name, "values": parameter.values.iter().map(|value| &value.name).collect::<Vec<_>>() });
-    let literal = |(column, forbidden): (usize, Vec<u16>)| {
-        let values = 0..model.parameters[column].values.len() as u16;
-        let allowed: Vec<u16> = values.filter(|value| forbidden.binary_search(value).is_err()).collect();
-        json!({ "parameter": column, "values": allowed })
-    };
-    let clauses: Vec<Vec<_>> = regions(model)?.into_iter().map(|one| one.into_iter().map(literal).collect()).collect();
-    let parameters: Vec<_> = model.parameters.iter().map(parameter).collect();
-    Ok(json!({ "strength": strength, "parameters": parameters, "clauses": clauses }).to_string())
 }
 
 /// jenny takes from 2 to 52 values a parameter, so one with a single value gets a second that is forbidden.

@@ -146,6 +146,8 @@ pub struct Names<'a> {
     pub compared: std::cell::Cell<usize>,
     /// Where comparisons have split classes, if that is allowed.
     pub cuts: Option<RefCell<Vec<Cut>>>,
+    /// Each name that suites have for a parameter or a value, and then the model's own.
+    renames: &'a [(String, String)],
     values: Vec<OnceCell<Values>>,
     spellings: Vec<OnceCell<Index>>,
 }
@@ -159,7 +161,28 @@ impl<'a> Names<'a> {
         let parameters = &model.parameters;
         let columns = Index::new(parameters.iter().map(|parameter| parameter.name.clone()).enumerate(), syntax);
         let (values, spellings) = parameters.iter().map(|_| (OnceCell::new(), OnceCell::new())).unzip();
-        Self { parameters, columns, syntax, compared: 0.into(), cuts: None, values, spellings }
+        Self { parameters, columns, syntax, compared: 0.into(), cuts: None, renames: &[], values, spellings }
+    }
+
+    pub fn with_renames(self, renames: &'a [(String, String)]) -> Self {
+        Self { renames, ..self }
+    }
+
+    /// The parameter that a suite's heading stands for.
+    pub fn column_headed(&self, heading: &str) -> Option<usize> {
+        let mut renames =
+            self.renames.iter().filter(|(old, _)| self.syntax.fold(old) == self.syntax.fold(heading.trim()));
+        renames.find_map(|(_, new)| self.columns.find(new)).or_else(|| self.columns.find(heading))
+    }
+
+    /// The model's name for a suite's cell. A rename holds for each parameter that has the new value and lacks the old.
+    pub fn renamed_value<'t>(&self, column: usize, cell: &'t str) -> &'t str
+    where
+        'a: 't,
+    {
+        let has = |name: &str| self.spellings(column).exact.contains_key(name);
+        let rename = self.renames.iter().find(|(old, new)| old == cell.trim() && has(new) && !has(old));
+        rename.map_or(cell, |(_, new)| new)
     }
 
     /// For a first reading, whose conditions are wrong if it finds any cuts.

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tway_algorithms::{FREE, Model, Suite};
 
 use crate::source::quoted;
-use crate::suite::Sheet;
+use crate::suite::Reader;
 use crate::{Diagnostic, Error};
 
 pub const OUTCOME_HEADINGS: [&str; 3] = ["outcome", "result", "status"];
@@ -53,9 +53,9 @@ pub struct Outcomes {
 
 /// Without `detects`, the first list that the table has is used, or else the outcome alone.
 pub fn read(path: &Path, model: &Model, detects: Option<Detects>) -> Result<Outcomes, Error> {
-    let sheet = Sheet::read(path, model)?;
+    let sheet = Reader::new(model).read(path)?;
     let column = |heading: &str| {
-        sheet.others.iter().find(|(other, _)| other.eq_ignore_ascii_case(heading)).map(|(_, cells)| cells)
+        sheet.others.iter().find(|other| other.heading.eq_ignore_ascii_case(heading)).map(|other| &other.cells)
     };
     let lacking = |heading: &str| {
         let help = "give each row `pass` or `fail` under `outcome`, or list what it revealed under `faults`, `mutants` or `blocks`";

@@ -47,6 +47,17 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
     }
 }
 
+/// Row numbers as people count them, from 1 below the header.
+pub fn row_numbers(rows: &[usize]) -> String {
+    let shown: Vec<String> = rows.iter().take(20).map(|row| (row + 1).to_string()).collect();
+    format!(
+        "row{} {}{}",
+        if rows.len() == 1 { "" } else { "s" },
+        shown.join(", "),
+        if rows.len() > shown.len() { ", …" } else { "" }
+    )
+}
+
 /// To three significant digits, in a unit that suits it.
 pub fn duration(seconds: f64) -> String {
     let units = [(172_800.0, 86_400.0, "days"), (7200.0, 3600.0, "h"), (120.0, 60.0, "min"), (1.0, 1.0, "s")];

@@ -51,7 +51,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| match READER.as_str() {
     "suite" => {
         let (path, lenient) = (write(&["suite"], text).join("suite"), Options::parse(&["/c"]).unwrap().syntax);
         _ = suite::read(&path, &LOADED.model);
-        _ = suite::read_earlier(&path, &LOADED.model, lenient);
+        _ = suite::Reader::new(&LOADED.model).with_syntax(lenient).allowing_changes().read(&path);
         _ = outcomes::read(&path, &LOADED.model, None);
     }
     "faults" => drop(faults::parse(&Source::new("faults", text), &LOADED.model)),

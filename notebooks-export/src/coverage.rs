@@ -3,15 +3,13 @@
 use std::collections::HashMap;
 
 use tway_algorithms::Model;
-use tway_algorithms::coverage::Spread;
+use tway_algorithms::coverage::{LEVELS, Spread};
 use tway_formats::words::{count, counted, level, percent};
 
 use crate::Table;
 use crate::page::{Block, Page};
 use crate::plot::{self, Line, LinePanel, Unit};
 
-/// The levels p at which (p, t)-completeness is reported.
-pub const LEVELS: [f64; 3] = [0.5, 0.75, 0.9];
 /// The heat map shows at most this many parameters: those with most missing pairs.
 const MAX_MAPPED: usize = 150;
 const MAX_LISTED: usize = 20;

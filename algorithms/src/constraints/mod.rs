@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use diagnose::{Explainer, IdleRule, Idleness, MAX_RULES_COMPARED, idle_rules, settled_premises};
 pub(crate) use exclusions::Exclusions;
 pub(crate) use formula::{Formula, Lit};
-pub(crate) use repair::Mender;
+pub(crate) use repair::Repairer;
 use smallvec::SmallVec;
 pub use solver::Solver;
 pub(crate) use solver::{Propagator, Truth};

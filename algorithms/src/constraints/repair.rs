@@ -13,7 +13,7 @@ use crate::seed::Rng;
 
 const NO_COLUMN: u32 = u32::MAX;
 
-pub(crate) struct Mender<'a> {
+pub(crate) struct Repairer<'a> {
     constraints: &'a Constraints,
     /// For each variable, the column whose values it tells apart.
     columns: Vec<u32>,
@@ -25,7 +25,7 @@ pub(crate) struct Mender<'a> {
     pub work: u64,
 }
 
-impl<'a> Mender<'a> {
+impl<'a> Repairer<'a> {
     pub fn new(constraints: &'a Constraints) -> Self {
         let vars = constraints.formula().cnf.vars;
         let (mut columns, mut values) = (vec![NO_COLUMN; vars], vec![SmallVec::new(); 2 * vars]);

@@ -6,7 +6,7 @@ use crate::model::shape;
 use crate::{FREE, Suite};
 
 /// How often an orthogonal array has each tuple. With mixed levels that depends on the columns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 pub struct Index {
     pub least: usize,
     pub most: usize,

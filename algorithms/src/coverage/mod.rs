@@ -13,7 +13,7 @@ pub use balance::{Index, array_name, orthogonal_index};
 pub use covered::{counting_work, covered_tuples};
 pub use feasible::{feasibility_work, feasible_tuples, for_each_missing};
 use rustc_hash::FxHashMap;
-pub use spread::{Shortfall, Spread};
+pub use spread::{LEVELS, Shortfall, Spread};
 
 use crate::constraints::Constraints;
 use crate::{Cell, Error, FREE, Group, Model, RowBlock, Suite};

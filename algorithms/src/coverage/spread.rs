@@ -9,6 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Checker, Coverage};
 use crate::{Error, FREE, Group, Suite};
 
+/// The levels p at which (p, t)-completeness is reported.
+pub const LEVELS: [f64; 3] = [0.5, 0.75, 0.9];
 /// Each missing tuple is visited, so a suite that lacks more than this is refused.
 const MAX_MISSING: f64 = 5e7;
 

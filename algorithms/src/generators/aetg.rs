@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use super::draft::{Draft, strongest_first};
 use super::tuples::Ranks;
 use super::uncovered::Uncovered;
-use super::{Context, Generated, Generator, Tuning};
+use super::{Capability, Context, Generated, Generator};
 use crate::bits::{self, vectorised};
 use crate::constraints::Solver;
 use crate::{Cell, Error, Group, Problem, seed};
@@ -26,8 +26,8 @@ const PARALLEL_WORK: f64 = 1e5;
 pub(super) struct Aetg;
 
 impl Generator for Aetg {
-    fn tunings(&self) -> &[Tuning] {
-        &[Tuning::Candidates]
+    fn capabilities(&self) -> &[Capability] {
+        &[Capability::Candidates, Capability::Rows]
     }
 
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {

@@ -2,7 +2,7 @@
 
 use super::construct::{Constructions, Embedding};
 use super::search::{self, HEAD_START, Shrinking, Start, is_huge, setup_effort};
-use super::{Context, Generated, Generator, SEARCHING, Tuning, ipog};
+use super::{Capability, Context, Generated, Generator, SEARCHING, ipog};
 use crate::seed::Rng;
 use crate::{Error, Problem};
 
@@ -18,7 +18,7 @@ const HOPELESS: usize = 2000;
 pub(super) struct Auto;
 
 impl Generator for Auto {
-    fn tunings(&self) -> &[Tuning] {
+    fn capabilities(&self) -> &[Capability] {
         SEARCHING
     }
 

@@ -6,7 +6,7 @@
 //! value in as many other columns as it greedily can, and draws the rest.
 
 use super::draft::Draft;
-use super::{Context, Generated, Generator, Tuning};
+use super::{Capability, Context, Generated, Generator};
 use crate::{Cell, Error, FREE, Problem, Roles};
 
 pub(super) enum Baseline {
@@ -20,7 +20,7 @@ pub(super) enum Baseline {
 }
 
 impl Generator for Baseline {
-    fn tunings(&self) -> &[Tuning] {
+    fn capabilities(&self) -> &[Capability] {
         &[]
     }
 

@@ -20,18 +20,19 @@ mod uncovered;
 
 pub use context::{Context, Monitor, Settings, Unmonitored};
 pub use oa::MAX_RUNS;
-pub use prioritize::prioritize;
+pub(crate) use prioritize::{Portion, prioritize};
 pub use random::ROW_CAP;
 
 use crate::{Error, Group, Problem, Suite, seed};
 
+/// A method of making suites. Implement this, and wrap it in an [`Algorithm`], to use your own wherever tway's are used.
 pub trait Generator: Sync {
     /// A suite that opens with the problem's kept rows. Every row, free cells and all, must have a valid completion.
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error>;
 
-    /// The settings that it heeds. To give it any other is an error.
-    fn tunings(&self) -> &[Tuning] {
-        &[Tuning::Effort, Tuning::StopAt, Tuning::Candidates]
+    /// What it can do. To give it a setting that needs anything else is an error.
+    fn capabilities(&self) -> &[Capability] {
+        &[Capability::Effort, Capability::StopAt, Capability::Candidates]
     }
 }
 
@@ -92,45 +93,80 @@ pub struct Algorithm {
     pub generator: &'static dyn Generator,
 }
 
-/// A setting that only some algorithms heed.
+/// Something that only some algorithms can do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Tuning {
+pub enum Capability {
+    /// It searches for as long as [`Settings::effort`] says.
     Effort,
+    /// It ends its search at [`Settings::stop_at`].
     StopAt,
+    /// It builds [`Settings::candidates`] for each row.
     Candidates,
+    /// It stops at [`Settings::rows`]. Every sampler does.
+    Rows,
+    /// It heeds [`Settings::runs`] and [`Settings::orthogonal`].
+    OrthogonalArray,
+    /// It shrinks a suite, its own or [`Problem::start`], and has a complete one whenever it is stopped.
+    Shrinking,
 }
 
-const SEARCHING: &[Tuning] = &[Tuning::Effort, Tuning::StopAt];
+impl Capability {
+    /// The name of the setting that needs it.
+    fn setting(self) -> &'static str {
+        match self {
+            Self::Effort => "effort",
+            Self::StopAt => "stop-at",
+            Self::Candidates => "candidates",
+            Self::Rows => "rows",
+            Self::OrthogonalArray => "orthogonal",
+            Self::Shrinking => "shrink",
+        }
+    }
+}
+
+const SEARCHING: &[Capability] = &[Capability::Effort, Capability::StopAt, Capability::Shrinking];
 
 const fn entry(name: &'static str, kind: Kind, generator: &'static dyn Generator) -> Algorithm {
     Algorithm { name, kind, generator }
 }
 
 impl Algorithm {
-    pub fn heeds(&self, tuning: Tuning) -> bool {
-        self.generator.tunings().contains(&tuning)
+    /// One of tway's own algorithms.
+    pub fn named(name: &str) -> Option<Self> {
+        REGISTRY.iter().find(|algorithm| algorithm.name == name).copied()
     }
 
-    /// Fails unless it heeds a setting, which the user has given under this name.
-    pub fn require(&self, tuning: Tuning, setting: &'static str) -> Result<(), Error> {
-        if self.heeds(tuning) {
+    /// Whether it can do this.
+    pub fn has(&self, capability: Capability) -> bool {
+        capability == Capability::Rows && self.kind == Kind::Sampling
+            || self.generator.capabilities().contains(&capability)
+    }
+
+    /// Fails unless it can do this, and names the algorithms that can.
+    pub fn require(&self, capability: Capability) -> Result<(), Error> {
+        if self.has(capability) {
             return Ok(());
         }
-        let heeding = REGISTRY.iter().filter(|other| other.heeds(tuning)).map(|other| other.name);
-        Err(Error::IgnoredSetting { algorithm: self.name, setting, heeded_by: heeding.collect() })
-    }
-
-    /// Whether it shrinks a suite: its own, or [`Problem::start`].
-    pub fn is_search(&self) -> bool {
-        matches!(self.name, "auto" | "anneal" | "weighting")
+        let others = REGISTRY.iter().filter(|other| other.has(capability)).map(|other| other.name);
+        Err(Error::IgnoredSetting { algorithm: self.name, setting: capability.setting(), heeded_by: others.collect() })
     }
 }
 
+/// The default: a construction or a greedy suite, which a search then shrinks.
+pub const AUTO: Algorithm = entry("auto", Kind::Covering, &auto::Auto);
+/// Adds a row at a time, so that any prefix of its suite covers much.
+pub const AETG: Algorithm = entry("aetg", Kind::Covering, &aetg::Aetg);
+/// The fastest generator.
+pub const IPOG: Algorithm = entry("ipog", Kind::Covering, &ipog::Ipog);
+/// Lays the model on an orthogonal array.
+pub const ORTHOGONAL_ARRAY: Algorithm = entry("oa", Kind::Covering, &oa::OrthogonalArray);
+
+/// Every algorithm. A new one is a module and a line here.
 pub const REGISTRY: &[Algorithm] = &[
-    entry("auto", Kind::Covering, &auto::Auto),
-    entry("aetg", Kind::Covering, &aetg::Aetg),
-    entry("ipog", Kind::Covering, &ipog::Ipog),
-    entry("oa", Kind::Covering, &oa::OrthogonalArray),
+    AUTO,
+    AETG,
+    IPOG,
+    ORTHOGONAL_ARRAY,
     entry("construct", Kind::Covering, &construct::Construct),
     entry("anneal", Kind::Covering, &search::Search::Annealing),
     entry("weighting", Kind::Covering, &search::Search::Weighting),
@@ -145,10 +181,6 @@ pub const REGISTRY: &[Algorithm] = &[
     entry("one-disabled", Kind::Fixed, &baselines::Baseline::OneDisabled),
     entry("all-on-all-off", Kind::Fixed, &baselines::Baseline::AllOnAllOff),
 ];
-
-pub fn by_name(name: &str) -> Option<Algorithm> {
-    REGISTRY.iter().find(|algorithm| algorithm.name == name).copied()
-}
 
 /// Runs a generator, leaving free the cells that coverage does not need.
 ///

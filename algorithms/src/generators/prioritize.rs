@@ -10,27 +10,56 @@ use super::uncovered::Uncovered;
 use super::{Context, Monitor, Settings};
 use crate::{Error, Problem, Suite};
 
-/// The numbers of the suite's rows, which must be valid, in their new order. Ties keep the old order.
-pub fn prioritize(
-    problem: &Problem,
-    suite: &Suite,
+/// A problem whose tuples count, and the rows that can cover them.
+pub(crate) struct Portion<'a> {
+    pub problem: &'a Problem,
+    /// The rows' numbers in the whole suite.
+    pub numbers: Vec<usize>,
+    /// The same rows, in the problem's own columns.
+    pub rows: Suite,
+}
+
+/// The numbers of a suite's rows, of which there are `count`, in their new order. Ties keep the old order.
+pub(crate) fn prioritize(
+    portions: &[Portion],
+    count: usize,
     settings: &Settings,
     monitor: &dyn Monitor,
 ) -> Result<Vec<usize>, Error> {
-    let (context, mut solver) = (Context::new(settings, monitor), problem.constraints.solver());
-    let tables = problem.groups.iter().map(|group| Uncovered::new(problem, group, &mut solver, &context));
-    let mut tables = tables.collect::<Result<Vec<_>, _>>()?;
-    let ids = |table: &Uncovered, row: usize| table.layout.ids(suite.row(row)).collect::<Vec<_>>();
-    let mut waiting: BinaryHeap<(u64, Reverse<usize>)> = (0..suite.len()).map(|row| (u64::MAX, Reverse(row))).collect();
+    let context = Context::new(settings, monitor);
+    let mut tables = Vec::new();
+    // For each row: the tables of each portion that it lies in, and its cells there.
+    let mut places = vec![Vec::new(); count];
+    for Portion { problem, numbers, rows } in portions.iter().filter(|portion| !portion.rows.is_empty()) {
+        let mut solver = problem.constraints.solver();
+        let first_table = tables.len();
+        for group in &problem.groups {
+            tables.push(Uncovered::new(problem, group, &mut solver, &context)?);
+        }
+        for (&number, cells) in numbers.iter().zip(rows.rows()) {
+            places[number].push((first_table..tables.len(), cells));
+        }
+    }
+
+    let tables_of =
+        |row: usize| places[row].iter().flat_map(|(tables, cells)| tables.clone().map(move |table| (table, *cells)));
+    let mut waiting: BinaryHeap<(u64, Reverse<usize>)> = (0..count).map(|row| (u64::MAX, Reverse(row))).collect();
     let mut order = Vec::new();
     while let Some((_, Reverse(row))) = waiting.pop() {
-        let fresh = (tables.iter_mut().map(|table| table.gain(&ids(table, row))).sum(), Reverse(row));
-        if waiting.peek().is_some_and(|&next| next > fresh) {
-            waiting.push(fresh);
+        let mut gain = 0;
+        for (table, cells) in tables_of(row) {
+            let ids: Vec<_> = tables[table].layout.ids(cells).collect();
+            gain += tables[table].gain(&ids);
+        }
+        if waiting.peek().is_some_and(|&next| next > (gain, Reverse(row))) {
+            waiting.push((gain, Reverse(row)));
             continue;
         }
-        context.checkpoint(order.len() as f64 / suite.len() as f64, order.len())?;
-        tables.iter_mut().for_each(|table| drop(table.cover(&ids(table, row))));
+        context.checkpoint(order.len() as f64 / count as f64, order.len())?;
+        for (table, cells) in tables_of(row) {
+            let ids: Vec<_> = tables[table].layout.ids(cells).collect();
+            _ = tables[table].cover(&ids);
+        }
         order.push(row);
     }
     Ok(order)

@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::draft::Draft;
 use super::uncovered::Uncovered;
-use super::{Context, Generated, Generator, Tuning};
+use super::{Capability, Context, Generated, Generator};
 use crate::coverage::feasible_tuples;
 use crate::space::{self, Sampler};
 use crate::{Error, Problem, Suite};
@@ -42,7 +42,7 @@ fn isolation(row: &[u16], suite: &Suite, floor: usize) -> usize {
 }
 
 impl Generator for Random {
-    fn tunings(&self) -> &[Tuning] {
+    fn capabilities(&self) -> &[Capability] {
         &[]
     }
 

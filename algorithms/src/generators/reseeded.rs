@@ -2,13 +2,13 @@
 
 use rand::Rng as _;
 
-use super::{Algorithm, Context, Generated, Generator, Kind, Settings, Tuning, Unmonitored, ipog, run_and_fill};
+use super::{Algorithm, Capability, Context, Generated, Generator, Kind, Settings, Unmonitored, ipog, run_and_fill};
 use crate::{Error, Group, Problem, Suite};
 
 pub(super) struct ReseededPairwise;
 
 impl Generator for ReseededPairwise {
-    fn tunings(&self) -> &[Tuning] {
+    fn capabilities(&self) -> &[Capability] {
         &[]
     }
 

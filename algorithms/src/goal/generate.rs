@@ -11,11 +11,14 @@ use crate::{Error, FREE, Group, Problem, Suite};
 /// The search work that the negative values share.
 const NEGATIVE_EFFORT: u64 = 400;
 
-/// Valid rows that a run begins with. Each is as its namesake in a [`Problem`].
+/// Valid rows that a run begins with.
 #[derive(Clone, Default)]
 pub struct SeedRows {
+    /// Rows that must open the suite, in this order. Their free cells may be filled.
     pub kept: Option<Suite>,
+    /// Rows that a search shrinks in place of building its own.
     pub start: Option<Suite>,
+    /// Rows that were tested before, from which the suite steers away.
     pub previous: Option<Suite>,
 }
 

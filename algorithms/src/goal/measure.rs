@@ -8,15 +8,25 @@ use super::view::{Unit, View};
 use super::{CoverageGoal, Stage};
 use crate::constraints::Constraints;
 use crate::coverage::{self, Checker, Coverage, counting_work, covered_tuples, feasibility_work, feasible_tuples};
+use crate::generators::{self, Monitor, Portion, Settings};
 use crate::{Cell, Error, Group, Model, Suite};
 
 impl Stage {
     /// The view's rows for those valid rows that surely belong to the stage.
     fn rows<'s>(&self, valid: &'s Suite) -> Cow<'s, Suite> {
-        let Some(Cell { column, value }) = self.negative else {
-            return if self.view.is_of_all() { Cow::Borrowed(valid) } else { Cow::Owned(self.view.narrow(valid).1) };
-        };
-        Cow::Owned(self.view.narrow(&valid.select((0..valid.len()).filter(|&row| valid.row(row)[column] == value))).1)
+        if self.view.is_of_all() { Cow::Borrowed(valid) } else { Cow::Owned(self.portion(valid).rows) }
+    }
+
+    /// The same rows, with their numbers.
+    fn portion(&self, valid: &Suite) -> Portion<'_> {
+        let has_value = |&row: &usize| self.negative.is_none_or(|cell| valid.row(row)[cell.column] == cell.value);
+        let candidates: Vec<usize> = (0..valid.len()).filter(has_value).collect();
+        let (places, rows) = self.view.narrow(&valid.select(candidates.iter().copied()));
+        Portion {
+            problem: &self.view.problem,
+            numbers: places.into_iter().map(|place| candidates[place]).collect(),
+            rows,
+        }
     }
 
     fn feasible_tuples(&self) -> Result<u128, Error> {
@@ -71,6 +81,15 @@ impl CoverageGoal<'_> {
             coverage.covered += problem.groups.iter().map(covered).sum::<u128>();
         }
         Ok(coverage)
+    }
+
+    /// The numbers of these valid rows, in an order in which each covers as many new tuples as any that is left. The
+    /// tuples are those that [`Self::measure`] counts.
+    pub fn prioritize(&self, valid: &Suite, settings: &Settings, monitor: &dyn Monitor) -> Result<Vec<usize>, Error> {
+        let combinations = self.combinations(valid)?;
+        let portions: Vec<Portion> =
+            self.stages.iter().chain(&combinations).map(|stage| stage.portion(valid)).collect();
+        generators::prioritize(&portions, valid.len(), settings, monitor)
     }
 
     /// The highest strength at which the valid rows meet the model's duties, or 0.

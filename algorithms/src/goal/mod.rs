@@ -18,7 +18,8 @@ use groups::{beside, essential};
 use view::View;
 
 use crate::constraints::Constraints;
-use crate::{Cell, Condition, Error, Group, Model, Problem};
+use crate::seed::Rng;
+use crate::{Cell, Condition, Error, Group, Model, Problem, Suite};
 
 /// Each negative value takes a copy of the model, and all copies together may have this many values.
 const MAX_COPIED_VALUES: f64 = 1e7;
@@ -86,6 +87,11 @@ impl<'a> CoverageGoal<'a> {
     /// The model as one problem, in which a negative value is like any other and sub-models are only groups.
     pub fn as_one_problem(&self) -> &Problem {
         &self.whole
+    }
+
+    /// Gives each free cell of these valid rows a value that keeps its row valid, drawn by weight.
+    pub fn fill(&self, rows: &mut Suite, rng: &mut Rng) {
+        self.whole.fill(rows, rng);
     }
 
     /// Whether [`Self::as_one_problem`] says it all.

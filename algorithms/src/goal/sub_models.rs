@@ -4,7 +4,7 @@ use super::generate::Job;
 use super::groups::are_independent;
 use super::view::{Unit, View};
 use super::{CoverageGoal, Stage};
-use crate::generators::{self, Settings};
+use crate::generators::{self, IPOG, Settings};
 use crate::{Cell, Error, FREE, Problem, Suite, seed};
 
 impl CoverageGoal<'_> {
@@ -37,14 +37,13 @@ impl CoverageGoal<'_> {
         if stage.negative.is_none() && are_independent(self.model) {
             return Ok(());
         }
-        let ipog = generators::by_name("ipog").expect("it is registered");
         let (settings, mut kept) = (Settings { time: None, ..job.settings.clone() }, Suite::new(self.whole.columns()));
         if let Some(mut view) = View::new(self.model, stage.negative, units)? {
             view.problem.groups = view.groups_for(&stage.view.problem.groups);
-            kept = view.widen(generators::run_and_fill(ipog, &view.problem, &settings, job.monitor)?.suite);
+            kept = view.widen(generators::run_and_fill(IPOG, &view.problem, &settings, job.monitor)?.suite);
         }
         let problem = Problem { kept: stage.view.narrow(&kept).1, ..stage.view.problem.clone() };
-        let suite = generators::run(ipog, &problem, &settings, job.monitor)?.suite;
+        let suite = generators::run(IPOG, &problem, &settings, job.monitor)?.suite;
         let mut added = stage.view.widen(suite.select(kept.len()..suite.len()));
         settle(stage, &mut added, units, settings.seed)
     }

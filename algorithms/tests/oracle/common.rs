@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::coverage::Checker;
-use tway_algorithms::generators::{self, Generated, Settings, Unmonitored};
+use tway_algorithms::generators::{self, Algorithm, Generated, Settings, Unmonitored};
 use tway_algorithms::{Cell, Condition, Error, FREE, Group, Model, Problem, Suite};
 
 pub fn seeded(cases: u32) -> ProptestConfig {
@@ -96,7 +96,7 @@ pub fn quick(seed: u64) -> Settings {
 }
 
 pub fn generate(name: &str, problem: &Problem, settings: &Settings) -> Result<Generated, Error> {
-    generators::run_and_fill(generators::by_name(name).unwrap(), problem, settings, &Unmonitored)
+    generators::run_and_fill(Algorithm::named(name).unwrap(), problem, settings, &Unmonitored)
 }
 
 /// By the library's checker, for models too large for the oracle.

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::expectations::{Block, merged};
-use tway_algorithms::generators::{Kind, REGISTRY, Unmonitored, by_name};
+use tway_algorithms::generators::{Algorithm, Kind, REGISTRY, Unmonitored};
 use tway_algorithms::goal::{CoverageGoal, SeedRows};
 use tway_algorithms::{Cell, Expectation, Model};
 
@@ -65,7 +65,7 @@ proptest! {
         let goal = CoverageGoal::new(&model, &constraints, strength).unwrap();
         let suite = goal.generate(algorithm, &SeedRows::default(), &quick(1), &Unmonitored).unwrap().suite;
         let start = SeedRows { start: Some(suite.clone()), ..SeedRows::default() };
-        let shrunk = goal.generate(by_name("auto").unwrap(), &start, &quick(2), &Unmonitored).unwrap().suite;
+        let shrunk = goal.generate(Algorithm::named("auto").unwrap(), &start, &quick(2), &Unmonitored).unwrap().suite;
         prop_assert!(shrunk.len() <= suite.len());
         let (rows, first) = (valid_rows(&model), suite.select([0]));
         let unfired = |suite: &tway_algorithms::Suite| {

@@ -175,16 +175,3 @@ fn adaptive_rows_lie_further_apart_than_uniform_ones() {
     };
     assert!(closest("adaptive-random") >= closest("random") + 2);
 }
-
-#[test]
-fn each_prioritized_row_covers_as_much_as_any_after_it() {
-    let problem = lower(&Model::from_domains(&[4, 3, 3, 2, 2, 2]), 3);
-    let (suite, group) = (generate("ipog", &problem, &quick(0)).unwrap().suite, &problem.groups[0]);
-    let order = generators::prioritize(&problem, &suite, &quick(0), &Unmonitored).unwrap();
-    assert_eq!(order.iter().copied().collect::<BTreeSet<_>>(), (0..suite.len()).collect());
-    for place in 0..order.len() {
-        let covered_with =
-            |next: &usize| tuples(order[..place].iter().chain([next]).map(|&row| suite.row(row)), group).len();
-        assert_eq!(Some(covered_with(&order[place])), order[place..].iter().map(covered_with).max());
-    }
-}

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use proptest::prelude::*;
 use proptest::sample::Index;
 use tway_algorithms::constraints::{Constraints, Explainer};
-use tway_algorithms::generators::{self, Algorithm, Kind, REGISTRY, Unmonitored};
+use tway_algorithms::generators::{Algorithm, Kind, REGISTRY, Unmonitored};
 use tway_algorithms::goal::{CoverageGoal, SeedRows};
 use tway_algorithms::{Cell, Condition, FREE, Group, Model, SubModel, Suite};
 
@@ -156,12 +156,28 @@ proptest! {
     }
 
     #[test]
+    fn each_prioritized_row_covers_as_much_as_any_after_it(model in special(), picks in prop::collection::vec(any::<Index>(), 0..12)) {
+        // The tuples of sub-models' settings depend on the suite, so a prefix cannot be measured on its own.
+        let model = Model { sub_models: Vec::new(), ..model };
+        let valid = valid_rows(&model);
+        prop_assume!(!valid.is_empty());
+        let goal = CoverageGoal::new(&model, &Constraints::compile(&model).unwrap(), model.strength_or_default(None)).unwrap();
+        let suite = Suite::from_rows(model.parameters.len(), picks.iter().map(|pick| pick.get(&valid)));
+        let order = goal.prioritize(&suite, &quick(0), &Unmonitored).unwrap();
+        prop_assert_eq!(BTreeSet::from_iter(order.iter().copied()), (0..suite.len()).collect());
+        for place in 0..order.len() {
+            let covered_with = |&next: &usize| goal.measure(&suite.select(order[..place].iter().copied().chain([next]))).unwrap().covered;
+            prop_assert_eq!(Some(covered_with(&order[place])), order[place..].iter().map(covered_with).max());
+        }
+    }
+
+    #[test]
     fn shrinking_loses_no_duty(model in special(), picks in prop::collection::vec(any::<Index>(), 0..30), seed: u64) {
         let (valid, t) = (valid_rows(&model), model.strength_or_default(None));
         prop_assume!(!valid.is_empty());
         let goal = CoverageGoal::new(&model, &Constraints::compile(&model).unwrap(), t).unwrap();
         let rows = Suite::from_rows(model.parameters.len(), picks.iter().map(|pick| pick.get(&valid)));
-        let run = |name, given| goal.generate(generators::by_name(name).unwrap(), &given, &quick(seed), &Unmonitored).unwrap().suite;
+        let run = |name, given| goal.generate(Algorithm::named(name).unwrap(), &given, &quick(seed), &Unmonitored).unwrap().suite;
         let shrunk = run("weighting", SeedRows { start: Some(rows.clone()), ..SeedRows::default() });
         prop_assert!(shrunk.len() <= rows.len() && counted(&model, shrunk.rows(), t).is_superset(&counted(&model, rows.rows(), t)));
     }
@@ -243,7 +259,7 @@ fn negative_values_add_the_tuples_that_pict_asks_for() {
     let [pairs, triples] = [2, 3].map(|t| CoverageGoal::new(&model, &constraints, t).unwrap());
     assert_eq!((pairs.feasible_tuples(), triples.feasible_tuples()), (Ok(6 * 15), Ok(4 * 54)));
     let found = pairs
-        .generate(generators::by_name("auto").unwrap(), &SeedRows::default(), &Default::default(), &Unmonitored)
+        .generate(Algorithm::named("auto").unwrap(), &SeedRows::default(), &Default::default(), &Unmonitored)
         .unwrap();
     assert_eq!((found.suite.len(), found.lower_bound), (9 + 4 * 3, Some(21)));
 }
@@ -258,7 +274,7 @@ fn steered_suites_cover_more_together_than_reseeded_ones() {
         for seed in 0..3 {
             let given = SeedRows { previous: steers.then(|| all.clone()), ..SeedRows::default() };
             let suite =
-                pairs.generate(generators::by_name("ipog").unwrap(), &given, &quick(seed), &Unmonitored).unwrap().suite;
+                pairs.generate(Algorithm::named("ipog").unwrap(), &given, &quick(seed), &Unmonitored).unwrap().suite;
             suite.rows().for_each(|row| all.push(row));
         }
         triples.measure(&all).unwrap().share()

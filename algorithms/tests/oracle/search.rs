@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use proptest::prelude::*;
-use tway_algorithms::generators::{self, Monitor, Settings};
+use tway_algorithms::generators::{self, Algorithm, Monitor, Settings};
 use tway_algorithms::{Cell, Condition, Model, Problem, Suite};
 
 use crate::common::*;
@@ -111,9 +111,9 @@ fn an_interrupted_search_is_complete_and_repeats_from_its_reported_effort() {
         let problem = lower(model, 3);
         // There is no suite before IPOG's.
         let counter = StopAfter(usize::MAX.into());
-        generators::run(generators::by_name("ipog").unwrap(), &problem, &quick(5), &counter).unwrap();
+        generators::run(Algorithm::named("ipog").unwrap(), &problem, &quick(5), &counter).unwrap();
         for checkpoints in [1, 2, 3, 5, 8, 30].map(|more| usize::MAX - counter.0.load(Ordering::Relaxed) + more) {
-            let (algorithm, monitor) = (generators::by_name(search).unwrap(), StopAfter(checkpoints.into()));
+            let (algorithm, monitor) = (Algorithm::named(search).unwrap(), StopAfter(checkpoints.into()));
             let stopped = generators::run_and_fill(algorithm, &problem, &effort(u64::MAX, 5), &monitor).unwrap();
             let repeated = generate(search, &problem, &effort(stopped.effort, 5)).unwrap();
             assert!(is_complete(model, &stopped.suite, 3));

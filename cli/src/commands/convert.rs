@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tway_formats::convert::{Converted, Target, convert};
-use tway_formats::output::write_file;
-use tway_formats::suite::Format;
+use tway::Format;
+use tway::formats::convert::{Converted, Target};
+use tway::formats::output::write_file;
+use tway::output::{TableFile, check_outputs};
 
-use crate::common::{Outcome, Shared, say, to_stdout};
-use crate::output::{Exact, check_outputs};
+use crate::common::{Outcome, Shared, say, say_all, to_stdout};
+use crate::output::Exact;
 
 #[derive(Args)]
 #[command(
@@ -37,16 +38,17 @@ impl Convert {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let path = self.output.as_deref().filter(|path| *path != Path::new("-"));
         let beside = path.filter(|_| self.to == Target::Casa).map(|path| path.with_extension("constraints"));
-        let loaded = shared.read(&self.model)?;
-        check_outputs(&[path, beside.as_deref()], Some(&loaded), [])?;
-        let model = loaded.model;
-        if matches!(self.to, Target::Csv | Target::Tsv) {
-            self.exact.check_model(path, if self.to == Target::Csv { Format::Csv } else { Format::Tsv }, &model)?;
+        let loaded = shared.options().read(&self.model)?;
+        say_all(&loaded.warnings);
+        check_outputs(path.into_iter().chain(beside.as_deref()), &loaded.files)?;
+        if let Some(path) = path.filter(|_| matches!(self.to, Target::Csv | Target::Tsv)) {
+            let format = if self.to == Target::Csv { Format::Csv } else { Format::Tsv };
+            TableFile::with_format(path, format).exact(self.exact.exact).check_definition(&loaded.model)?;
         }
-        let Converted { text, constraints, left_out, .. } = convert(&model, self.to, self.lossy)?;
+        let Converted { text, constraints, left_out, .. } = loaded.convert(self.to, self.lossy)?;
         match (constraints, &beside) {
             (Some(rules), Some(beside)) => write_file(beside, |out| out.write_all(rules.as_bytes()))?,
-            (Some(_), None) if !model.rules.is_empty() => {
+            (Some(_), None) if !loaded.model.rules.is_empty() => {
                 bail!("CASA keeps rules in a second file\nhelp: add -o NAME.model")
             }
             _ => {}

@@ -1,21 +1,16 @@
 //! `tway coverage`.
 
+use std::io;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::{Value, json};
-use tway_algorithms::coverage::{Checker, Index, Spread, array_name, orthogonal_index};
-use tway_algorithms::goal::CoverageGoal;
-use tway_algorithms::{Cell, Error, Model, Suite};
-use tway_formats::output::write_file;
-use tway_formats::suite;
-use tway_formats::words::{count, counted, list, percent};
-use tway_report::coverage::{LEVELS, html, measures};
+use tway::formats::output::write_file;
+use tway::output::check_outputs;
+use tway::{Assignment, Model, Suite};
 
-use crate::common::{Outcome, Shared, answer, names, row_numbers, say, to_stdout};
-use crate::output::check_outputs;
+use crate::common::{Outcome, Shared, answer, say, say_all, to_stdout};
 use crate::progress::waiting;
 
 /// JSON is built whole, so its list of missing tuples stops here.
@@ -52,122 +47,43 @@ pub struct Coverage {
 
 impl Coverage {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        let (loaded, constraints) = shared.load(&self.model)?;
-        check_outputs(&[self.report.as_deref()], Some(&loaded), [&self.suite])?;
-        let model = &loaded.model;
-        let (suite, checker) = (suite::read(&self.suite, model)?, Checker::new(model, &constraints));
-        let strength = model.strength_or_default(self.strength);
-        let goal = CoverageGoal::new(model, &constraints, strength)?;
-        let coverage = waiting("counting tuples", || goal.measure(&suite))?;
-
-        let mut text = format!(
-            "{}: {} of {} {} covered ({})\n",
-            counted(coverage.rows, "row"),
-            count(coverage.covered),
-            count(coverage.tuples),
-            model.special_duty().map_or(format!("feasible {strength}-way tuples"), |duty| format!(
-                "tuples required at t={strength}, with {duty},"
-            )),
-            percent(coverage.share()),
-        );
-        if !coverage.invalid_rows.is_empty() {
-            text += &format!(
-                "{}, covering nothing: {}\n",
-                counted(coverage.invalid_rows.len(), "invalid row"),
-                row_numbers(&coverage.invalid_rows)
-            );
-        }
-        let unfired: Vec<&str> = coverage.unfired.iter().map(|&case| &*model.expectations[case].name).collect();
-        text.extend((!unfired.is_empty()).then(|| format!("no row fires {}\n", list(&unfired))));
-        let domains = constraints.domains();
-        let index = coverage.is_complete().then(|| orthogonal_index(domains, &suite, strength)).flatten();
-        text += &match index {
-            None => format!("not orthogonal at t={strength}\n"),
-            Some(Index { least, most }) => format!(
-                "orthogonal at t={strength}: {}, index {least}{}\n",
-                array_name(suite.len(), domains),
-                if least < most { format!(" to {most}") } else { String::new() }
-            ),
-        };
-        let mut object = json!({
-            "strength": strength,
-            "rows": coverage.rows,
-            "invalid_rows": coverage.invalid_rows.len(),
-            "invalid_row_numbers": coverage.invalid_rows.iter().map(|row| row + 1).collect::<Vec<_>>(),
-            "tuples": coverage.tuples,
-            "covered": coverage.covered,
-            "coverage": coverage.share(),
-            "complete": coverage.is_complete(),
-            "unfired": unfired,
-            "orthogonal": index.is_some(),
-            "index": index.map(|index| json!({ "least": index.least, "most": index.most })),
-        });
+        let model = shared.open(&self.model)?;
+        check_outputs(self.report.as_deref(), model.files().iter().chain([&self.suite]))?;
+        let suite = model.read_suite(&self.suite)?;
+        let strength = self.strength.unwrap_or(model.default_strength());
+        let mut coverage = waiting("counting tuples", || model.coverage(&suite, strength))?;
+        let mut text = coverage.to_string();
         if self.measures || self.report.is_some() {
-            let spreads = self.spreads(&checker, model, &suite, strength)?;
-            if let Some(duty) = model.special_duty() {
-                say(format!("note: NIST's measures count every feasible tuple in any valid row, regardless of {duty}"));
+            let measures = waiting("measuring each set of parameters", || model.measures(&suite, strength))?;
+            say_all(&measures.warnings);
+            if let Some(path) = &self.report {
+                let title = self.suite.file_name().unwrap_or_default().to_string_lossy();
+                let page = model.coverage_page(&title, &suite, &measures)?;
+                write_file(path, |out| out.write_all(page.as_bytes()))?;
             }
-            text += &format!("\n{}", measures(&spreads));
-            object["measures"] = spreads.iter().map(|(strength, spread)| measures_object(*strength, spread)).collect();
+            text += &format!("\n\n{}", tway::report::coverage::measures(measures.spreads()));
+            coverage.measures = Some(measures);
         }
-        if self.missing && self.json {
-            let mut missing = Vec::new();
-            let _ = goal.for_each_missing(&suite, |tuple| {
-                missing.push(tuple.iter().map(|&cell| names(model, cell)).collect::<Value>());
-                if missing.len() < MAX_MISSING_IN_JSON { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-            })?;
-            object["missing_is_whole"] = (missing.len() as u128 == coverage.tuples - coverage.covered).into();
-            object["missing"] = missing.into();
-        } else if self.missing {
+        if self.missing && !self.json {
             say(text.trim_end());
-            to_stdout(|out| {
-                let print = |tuple: &[Cell]| {
-                    let cells: Vec<String> = tuple
-                        .iter()
-                        .map(|&cell| names(model, cell))
-                        .map(|(name, value)| format!("{name}={value}"))
-                        .collect();
-                    writeln!(out, "{}", cells.join("\t")).map_or_else(ControlFlow::Break, ControlFlow::Continue)
-                };
-                goal.for_each_missing(&suite, print).map_err(std::io::Error::other)?.break_value().map_or(Ok(()), Err)
-            })?;
+            print_missing(&model, &suite, strength)?;
+        } else {
+            coverage.missing =
+                self.missing.then(|| model.missing(&suite, strength, MAX_MISSING_IN_JSON)).transpose()?;
+            answer(self.json, &coverage, text)?;
         }
-        if self.json || !self.missing {
-            answer(self.json, object, text)?;
-        }
-        Ok((coverage.is_complete() || !self.require_complete).into())
-    }
-
-    /// The spread at t, and at t+1 if that is within reach. Writes the page, if one was asked for.
-    fn spreads(
-        &self,
-        checker: &Checker,
-        model: &Model,
-        suite: &Suite,
-        strength: usize,
-    ) -> Result<Vec<(usize, Spread)>> {
-        let spread =
-            |strength| waiting("measuring each set of parameters", || checker.spread(suite, &checker.whole(strength)));
-        let mut spreads = vec![(strength, spread(strength)?)];
-        match spread(strength + 1) {
-            Ok(next) => spreads.push((strength + 1, next)),
-            Err(Error::Strength { .. }) => {}
-            Err(error) => say(format!("warning: strength {} is left out: {error}", strength + 1)),
-        }
-        if let Some(path) = &self.report {
-            let pairs = spreads
-                .iter()
-                .find(|(strength, _)| *strength == 2)
-                .map(|(_, pairs)| pairs.clone())
-                .or_else(|| spread(2).ok());
-            let title = self.suite.file_name().unwrap_or_default().to_string_lossy();
-            write_file(path, |out| out.write_all(html(&title, model, &spreads, pairs.as_ref()).as_bytes()))?;
-        }
-        Ok(spreads)
+        Ok((coverage.complete || !self.require_complete).into())
     }
 }
 
-fn measures_object(strength: usize, spread: &Spread) -> Value {
-    let completeness: Value = LEVELS.iter().map(|&p| (p.to_string(), spread.completeness(p))).collect();
-    json!({ "strength": strength, "total": spread.total.share(), "simple": spread.simple(), "completeness": completeness })
+/// A tuple a line, as they are found.
+fn print_missing(model: &Model, suite: &Suite, strength: usize) -> io::Result<()> {
+    to_stdout(|out| {
+        let print = |tuple: Assignment| {
+            let cells: Vec<String> = tuple.iter().map(|(name, value)| format!("{name}={value}")).collect();
+            writeln!(out, "{}", cells.join("\t")).map_or_else(ControlFlow::Break, ControlFlow::Continue)
+        };
+        let walk = model.for_each_missing(suite, strength, print).map_err(io::Error::other)?;
+        walk.break_value().map_or(Ok(()), Err)
+    })
 }

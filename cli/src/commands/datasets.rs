@@ -5,15 +5,15 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Subcommand;
 use serde_json::{Value, json};
-use tway_datasets::catalogue::ENTRIES;
-use tway_datasets::download::{Downloader, GITHUB};
-use tway_datasets::sets::{Set, all as sets};
-use tway_experiments::faults::Profile;
-use tway_experiments::study::BUNDLED;
-use tway_formats::words::{counted, significant};
-use tway_report::Table;
+use tway::datasets::catalogue::ENTRIES;
+use tway::datasets::download::{Downloader, GITHUB};
+use tway::datasets::sets::{Set, all as sets};
+use tway::experiments::faults::Profile;
+use tway::experiments::study::BUNDLED;
+use tway::formats::words::{counted, significant};
+use tway::report::Table;
 
-use crate::common::{Outcome, Shared, answer, say};
+use crate::common::{Outcome, Shared, answer, print, say};
 use crate::progress::waiting;
 
 #[derive(Subcommand)]
@@ -50,10 +50,10 @@ impl Datasets {
                 let Some((_, text)) = all().find(|&(known, _)| known == name) else {
                     anyhow::bail!(
                         "nothing bundled is named `{name}`\nhelp: {}",
-                        tway_formats::nearest(&name, all().map(|(name, _)| name))
+                        tway::formats::nearest(&name, all().map(|(name, _)| name))
                     );
                 };
-                answer(false, Value::Null, text)
+                print(text)
             }
         }
     }
@@ -79,7 +79,7 @@ fn list(as_json: bool) -> Result<Outcome> {
         .map(|set| json!({ "name": set.name, "about": set.about, "credit": set.credit, "licence": set.licence }))
         .collect();
     let text = format!("{table}\n{public}\nStudies: {}\nFault profiles: {}", studies.join(", "), profiles.join(", "));
-    answer(as_json, json!({ "models": models, "studies": studies, "profiles": profiles, "sets": sets }), text)
+    answer(as_json, &json!({ "models": models, "studies": studies, "profiles": profiles, "sets": sets }), text)
 }
 
 fn get(names: &[String], mirror: &str, data: &Path) -> Result<Outcome> {
@@ -87,19 +87,15 @@ fn get(names: &[String], mirror: &str, data: &Path) -> Result<Outcome> {
     // A model's name, such as cohen/gcc, stands for its set.
     let is_named = |set: &Set, name: &String| name == "all" || name.split('/').next() == Some(&set.name);
     if let Some(name) = names.iter().find(|name| !sets.iter().any(|set| is_named(set, name))) {
-        let help = tway_formats::nearest(name, sets.iter().map(|set| &*set.name).chain(["all"]));
+        let help = tway::formats::nearest(name, sets.iter().map(|set| &*set.name).chain(["all"]));
         anyhow::bail!("no set that can be downloaded is named `{name}`\nhelp: {help}");
     }
     for set @ Set { name, about, credit, repository, commit, licence, files, .. } in
         sets.iter().filter(|set| names.iter().any(|name| is_named(set, name)))
     {
-        answer(
-            false,
-            Value::Null,
-            format!(
-                "{name}: {about}\n  Credit: {credit}\n  Source: https://github.com/{repository} at {commit}\n  Licence: {licence}"
-            ),
-        )?;
+        print(format!(
+            "{name}: {about}\n  Credit: {credit}\n  Source: https://github.com/{repository} at {commit}\n  Licence: {licence}"
+        ))?;
         let fetched = waiting("downloading", || downloader.get(set, data))?;
         say(format!(
             "{} checked, {fetched} of them new; use them with --data {}",

@@ -1,19 +1,16 @@
 //! `tway machine`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Args, Subcommand, ValueEnum};
-use serde_json::{Value, json};
-use tway_algorithms::generators::Settings;
-use tway_algorithms::machine::{self, Criterion};
-use tway_experiments::scripts::scripts;
-use tway_formats::output::write_file;
-use tway_formats::words::{counted, list};
-use tway_report::diagram;
+use tway::formats::output::write_file;
+use tway::machine::{self, Criterion};
+use tway::output::check_outputs;
+use tway::report::diagram;
 
-use crate::common::{Outcome, Shared, answer, say};
-use crate::output::{SuiteOutput, check_outputs};
+use crate::common::{Outcome, Shared, answer, print, say};
+use crate::output::SuiteOutput;
 
 #[derive(Subcommand)]
 pub enum Machine {
@@ -74,116 +71,45 @@ pub enum Cover {
     Invalid,
 }
 
-fn states(machine: &machine::Machine, numbers: Vec<usize>) -> Vec<&str> {
-    numbers.into_iter().map(|state| &*machine.states[state]).collect()
-}
-
-/// What keeps paths from covering the whole table.
-fn obstacles(machine: &machine::Machine) -> Vec<String> {
-    let kinds = [
-        ("unreachable from the entry", machine.unreachable_states()),
-        ("dead end, from which no exit can be reached", machine.dead_ends()),
-    ];
-    kinds
-        .into_iter()
-        .filter(|kind| !kind.1.is_empty())
-        .map(|(words, own)| format!("{words}: {}", list(states(machine, own))))
-        .collect()
-}
-
 impl Machine {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let (Self::Check { file, .. } | Self::Draw { file, .. } | Self::Paths { file, .. }) = &self;
-        let (machine, loaded) = shared.locator().load_machine(&file.machine)?;
-        let spare = |output| check_outputs(&[output], Some(&loaded), []);
-        match &self {
-            Self::Check { strict, json, .. } => check(&machine, *strict, *json),
-            Self::Draw { output, .. } => {
-                spare(output.as_deref())?;
-                let text = match output.as_ref().and_then(|path| path.extension()?.to_str()) {
-                    Some("dot" | "gv") => diagram::dot(&machine),
-                    None | Some("svg") => diagram::svg(&machine)
-                        .context("the diagram is too large to lay out\nhelp: write a .dot file for Graphviz")?,
-                    Some(other) => anyhow::bail!("a diagram is .svg or .dot, and not .{other}"),
-                };
-                match output {
-                    Some(path) => Ok(write_file(path, |out| out.write_all(text.as_bytes())).map(|()| Outcome::Held)?),
-                    None => answer(false, Value::Null, text),
-                }
+        let machine = machine::Machine::open(&file.machine, &shared.options())?;
+        match self {
+            Self::Check { strict, json, .. } => {
+                let check = machine.check();
+                answer(json, &check, &check)?;
+                Ok((check.findings().is_empty() || !strict).into())
             }
+            Self::Draw { output, .. } => draw(&machine, output.as_deref()),
             Self::Paths { cover, strength, seed, output, .. } => {
-                spare(output.file())?;
-                output.check(&loaded.model)?;
-                let criterion = [Criterion::Transitions, Criterion::Pairs, Criterion::Invalid][*cover as usize];
-                let scripts = scripts(
-                    &machine,
-                    &loaded.model,
-                    criterion,
-                    *strength,
-                    &Settings { seed: *seed, ..shared.settings() },
-                )?;
-                output.write_text(&scripts.header, &scripts.steps)?;
-                let covered = match criterion {
-                    Criterion::Transitions => counted(machine.usable().len(), "transition"),
-                    Criterion::Pairs => counted(machine.pairs().len(), "pair") + " of transitions",
-                    Criterion::Invalid => counted(scripts.paths, "invalid event"),
-                };
-                say(format!(
-                    "{} of {} in all, covering {covered}",
-                    counted(scripts.paths, "path"),
-                    counted(scripts.steps.len(), "step")
-                ));
-                obstacles(&machine).iter().for_each(|obstacle| say(format!("warning: not covered; {obstacle}")));
-                if scripts.paths == 0 {
-                    say("help: say where a test may end, with `exits` in a TOML model");
+                check_outputs(output.path(), machine.files())?;
+                if let Some(file) = output.file()? {
+                    machine.check_file(&file)?;
                 }
-                Ok(machine.dead_ends().is_empty().into())
+                let criterion = match cover {
+                    Cover::Transitions => Criterion::Transitions,
+                    Cover::Pairs => Criterion::Pairs,
+                    Cover::Invalid => Criterion::Invalid,
+                };
+                let paths = machine.paths(criterion, strength, seed)?;
+                output.write(&paths.steps)?;
+                say(&paths);
+                Ok(paths.is_complete.into())
             }
         }
     }
 }
 
-fn check(machine: &machine::Machine, is_strict: bool, as_json: bool) -> Result<Outcome> {
-    let (undefined, usable, entry) = (machine.undefined(), machine.usable(), &machine.states[machine.entry]);
-    let entry_object =
-        |state: usize, event: usize| json!({ "state": machine.states[state], "event": machine.events[event].name });
-    let unusable: Vec<_> = machine
-        .transitions
-        .iter()
-        .enumerate()
-        .filter(|one| usable.binary_search(&one.0).is_err())
-        .map(|one| one.1)
-        .collect();
-    let mut findings = obstacles(machine);
-    findings.extend(unusable.iter().map(|one| {
-        format!("on no path to an exit: {} in {}", machine.events[one.event].name, machine.states[one.state])
-    }));
-    for own in undefined.chunk_by(|a, b| a.0 == b.0) {
-        findings.push(format!(
-            "undefined in {}: {}",
-            machine.states[own[0].0],
-            list(own.iter().map(|one| &machine.events[one.1].name))
-        ));
-    }
-    let exits = states(machine, machine.exits.clone());
-    let size =
-        [(machine.states.len(), "state"), (machine.events.len(), "event"), (machine.transitions.len(), "transition")]
-            .map(|(number, noun)| counted(number, noun));
-    let object = json!({
-        "states": machine.states,
-        "events": machine.events.iter().map(|event| &event.name).collect::<Vec<_>>(),
-        "transitions": machine.transitions.len(),
-        "entry": entry,
-        "exits": exits,
-        "undefined": undefined.iter().map(|&(state, event)| entry_object(state, event)).collect::<Value>(),
-        "unreachable_states": states(machine, machine.unreachable_states()),
-        "dead_ends": states(machine, machine.dead_ends()),
-        "unusable_transitions": unusable.iter().map(|one| entry_object(one.state, one.event)).collect::<Value>(),
-    });
-    answer(
-        as_json,
-        object,
-        format!("{}\nentry: {entry}; exits: {}\n{}", list(size), list(&exits), findings.join("\n")),
-    )?;
-    Ok((findings.is_empty() || !is_strict).into())
+fn draw(machine: &machine::Machine, output: Option<&Path>) -> Result<Outcome> {
+    check_outputs(output, machine.files())?;
+    let text = match output.and_then(|path| path.extension()?.to_str()) {
+        Some("dot" | "gv") => diagram::dot(machine.graph()),
+        None | Some("svg") => diagram::svg(machine.graph())
+            .context("the diagram is too large to lay out\nhelp: write a .dot file for Graphviz")?,
+        Some(other) => bail!("a diagram is .svg or .dot, and not .{other}"),
+    };
+    let Some(path) = output else { return print(text) };
+    write_file(path, |out| out.write_all(text.as_bytes()))?;
+    Ok(Outcome::Held)
 }

@@ -1,19 +1,16 @@
 //! `tway order`.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use serde_json::{Value, json};
-use tway_algorithms::generators::Settings;
-use tway_experiments::advice::{Choice, Goal, Question, Stakes, Uncertainty, advise};
-use tway_experiments::faults::{FaultOptions, Profile};
-use tway_formats::output::write_file;
-use tway_report::advice::{assumptions, html, recommendation, table};
+use tway::faults::Profile;
+use tway::formats::output::write_file;
+use tway::order::{Goal, Question, Stakes};
 
-use crate::common::{Outcome, Shared, answer, fraction, fraction_or_one, positive, whole};
-use crate::output::{SuiteOutput, check_outputs};
+use crate::common::{Outcome, Shared, answer, fraction, fraction_or_one, positive};
+use crate::output::SuiteOutput;
 use crate::progress::waiting;
 
 #[derive(Args)]
@@ -57,69 +54,25 @@ pub struct Order {
 
 impl Order {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        let (loaded, constraints) = shared.load(&self.model)?;
-        check_outputs(&[self.report.as_deref(), self.output.file()], Some(&loaded), &self.profile_from)?;
-        self.output.check(&loaded.model)?;
-        let faults = FaultOptions { profile: self.profile, profile_from: self.profile_from, ..FaultOptions::default() };
+        let model = shared.open(&self.model)?;
+        self.output.check(&model, self.report.as_deref(), &self.profile_from)?;
+        let costs = self.test_minutes.zip(self.expected_faults);
         let question = Question {
-            profile: faults.profile(&loaded, &constraints, Path::new(""))?,
             goal: self.budget.map_or(Goal::Target(self.target), |rows| Goal::Budget(rows.get())),
+            profile: self.profile,
+            profile_from: self.profile_from,
             confidence: self.confidence,
-            settings: Settings { seed: self.seed, ..shared.settings() },
+            stakes: costs.map(|(minutes_per_test, faults)| Stakes { minutes_per_test, faults }),
+            seed: self.seed,
         };
-        let stakes = self
-            .test_minutes
-            .zip(self.expected_faults)
-            .map(|(minutes_per_test, faults)| Stakes { minutes_per_test, faults });
-        let advice = waiting("generating and measuring a suite at each strength", || {
-            advise(&loaded.model, &constraints, &question)
-        })?;
-        let best = advice.recommended();
+        let advice = waiting("generating and measuring a suite at each strength", || model.order(question))?;
         if let Some(path) = &self.report {
-            write_file(path, |out| out.write_all(html(&self.model, &advice, &question, stakes).as_bytes()))?;
+            write_file(path, |out| out.write_all(advice.page(&self.model).as_bytes()))?;
         }
-        if let Some(best) = best.filter(|_| self.output.output.is_some()) {
-            self.output.write(
-                &loaded.model,
-                &best.suite,
-                &loaded.model.draw_members(&best.suite, Vec::new(), Default::default(), self.seed),
-            )?;
+        if let Some(suite) = advice.suite.as_ref().filter(|_| self.output.output.is_some()) {
+            self.output.write(suite.table())?;
         }
-        let notes = assumptions(&advice, &question, stakes);
-        let text = format!(
-            "{}\n\n{}\n{}",
-            recommendation(&advice, &question, stakes),
-            table(&advice, &question, stakes),
-            notes.join("\n")
-        );
-        let object = json!({
-            "strength": best.map(|best| best.strength),
-            "rows": best.map(|best| best.suite.len()),
-            "recommended": best.map(|best| choice_object(best, None, stakes)),
-            "confidence": matches!(advice.table[0].detection.uncertainty, Uncertainty::Confidence(_)).then_some(self.confidence),
-            "table": advice.table.iter().enumerate().map(|(index, one)| choice_object(one, advice.gain_per_row(index), stakes)).collect::<Value>(),
-            "assumptions": notes,
-        });
-        answer(self.json, object, text)?;
-        Ok(best.is_some().into())
+        answer(self.json, &advice, &advice)?;
+        Ok(advice.suite.is_some().into())
     }
-}
-
-fn choice_object(choice: &Choice, gain_per_row: Option<f64>, stakes: Option<Stakes>) -> Value {
-    let (detection, interval) = (&choice.detection, choice.detection.interval());
-    json!({
-        "strength": choice.strength,
-        "topped_up": choice.topped_up,
-        "rows": choice.suite.len(),
-        "expected_detection": detection.expected,
-        "low": interval.low,
-        "high": interval.high,
-        "gain_per_row": gain_per_row,
-        "random_rows": detection.random_rows.map(whole),
-        "coverage": detection.coverage,
-        "sampled_strengths": detection.sampled,
-        "hours": stakes.map(|stakes| stakes.hours(choice.suite.len())),
-        "faults_escaping": stakes.map(|stakes| stakes.escaping(detection.expected)),
-        "chance_of_finding_all": stakes.map(|stakes| stakes.chance_of_finding_all(detection.expected)),
-    })
 }

@@ -5,14 +5,12 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::{Instant, SystemTime};
 
-use tway_algorithms::Error;
-use tway_algorithms::generators::{self, Settings};
-use tway_algorithms::goal::{CoverageGoal, SeedRows};
-use tway_formats::pict::{self, Options, Refusal};
-use tway_formats::{Source, suite};
+use tway::algorithms::Error as EngineError;
+use tway::formats::pict::{Options, Refusal};
+use tway::formats::suite;
+use tway::{Error, Format, Model};
 
-use crate::common::{names, say, to_stdout};
-use crate::earlier::allowed_rows;
+use crate::common::{say, say_all, to_stdout};
 use crate::progress::GeneratorBar;
 
 pub const USAGE: &str = "\
@@ -53,8 +51,8 @@ impl Code {
 
     fn of(error: Error) -> Self {
         match error {
-            Error::Memory { .. } => Self::Memory,
-            Error::Strength { .. } => Self::Model,
+            Error::Generation(EngineError::Memory { .. }) => Self::Memory,
+            Error::Generation(EngineError::Strength { .. }) => Self::Model,
             _ => Self::Generation,
         }
         .after(error)
@@ -75,41 +73,45 @@ pub fn run(arguments: &[String]) -> ExitCode {
 }
 
 fn generate(path: &Path, options: &Options) -> Result<(), Code> {
-    let (started, source) = (Instant::now(), Source::read(path).map_err(|error| Code::Model.after(error))?);
-    let loaded = pict::read(source, options.syntax).map_err(|refusal| match refusal {
-        Refusal::Declarations(error) => {
+    let started = Instant::now();
+    let model = Model::open_as_pict(path, options.syntax).map_err(|refusal| match refusal {
+        Refusal::Declarations(error @ tway::formats::Error::Invalid { .. }) => {
             Code::Model.after(format!("{error}\nnote: `tway generate` also reads other formats"))
         }
+        Refusal::Declarations(error) => Code::Model.after(error),
         Refusal::Rules(error) => Code::Rules.after(error),
     })?;
-    loaded.warnings.iter().for_each(say);
-    let (model, constraints) = (&loaded.model, loaded.compile().map_err(|error| Code::Rules.after(error))?);
-    for (parameter, value) in constraints.dead_values().into_iter().map(|cell| names(model, cell)) {
+    say_all(model.warnings());
+    for (parameter, value) in model.dead_values() {
         say(format!("warning: the rules allow no row with {parameter} = {value}"));
     }
-    let goal = CoverageGoal::new(model, &constraints, options.strength(model)).map_err(Code::of)?;
-    let kept = options
-        .seed_rows
-        .as_ref()
-        .map(|path| allowed_rows(path, model, &constraints, options.syntax).map(|(rows, _)| rows));
-    let given =
-        SeedRows { kept: kept.transpose().map_err(|error| Code::SeedRows.after(error))?, ..SeedRows::default() };
-    let clock = || SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u16);
-    let seed = options.seed.map(|seed| seed.unwrap_or_else(clock)).inspect(|seed| say(format!("Used seed: {seed}")));
-    let settings = Settings { seed: seed.unwrap_or(0).into(), ..Settings::default() };
-    let auto = generators::by_name("auto").expect("it is registered");
-    let suite = goal.generate(auto, &given, &settings, &GeneratorBar::new()).map_err(Code::of)?.suite;
+    let seed_rows = options.seed_rows.as_ref().map(|path| model.read_earlier_suite(path)).transpose();
+    let seed_rows = seed_rows.map_err(|error| Code::SeedRows.after(error))?;
+    let strength = options.strength(model.definition());
+    let bar = GeneratorBar::new();
+    let mut run = model.generate().strength(strength).monitor(&bar);
+    if let Some(rows) = &seed_rows {
+        say_all(rows.warnings());
+        run = run.extend(rows);
+    }
+    if let Some(seed) = options.seed {
+        let seed = seed.unwrap_or_else(|| SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.as_millis() as u16));
+        say(format!("Used seed: {seed}"));
+        run = run.seed(seed.into());
+    }
+    let suite = run.run().map_err(Code::of)?;
 
     let written = if options.shows_statistics {
-        let (tuples, seconds) = (goal.measure(&suite).map_err(Code::of)?.tuples, started.elapsed().as_secs());
+        let tuples = model.coverage(&suite, strength).map_err(Code::of)?.tuples;
+        let seconds = started.elapsed().as_secs();
         let time = format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
         to_stdout(|out| {
             writeln!(out, "Combinations:   {tuples}\nGenerated tests:{}\nGeneration time:{time}", suite.len())
         })
+    } else if options.is_json {
+        to_stdout(|out| suite::write_as_pict_json(out, &suite.table_as_pict()))
     } else {
-        let mut order: Vec<usize> = (0..suite.len()).collect();
-        order.sort_by_cached_key(|&row| model.is_negative_row(suite.row(row)));
-        to_stdout(|out| suite::write_as_pict(out, model, &suite.select(order), options))
+        to_stdout(|out| suite::write(out, &suite.table_as_pict(), Format::Tsv))
     };
     written.map_err(|error| Code::Generation.after(error))
 }

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use tway_experiments::analysis::Analysis;
-use tway_experiments::results::{Filter, Results};
-use tway_formats::output::{create_folder, write_file};
-use tway_report::study::{COMPARISON_FILE, REPORT_FILE, comparison, findings, may_replace, write, write_notebook};
+use tway::experiments::analysis::Analysis;
+use tway::experiments::results::{Filter, Results};
+use tway::formats::output::{create_folder, write_file};
+use tway::report::study::{COMPARISON_FILE, REPORT_FILE, comparison, findings, may_replace, write, write_notebook};
 
 use crate::common::{Outcome, answer, say};
 
@@ -38,7 +38,7 @@ impl Report {
         let is_own = out.canonicalize().ok() == self.folder.canonicalize().ok();
         let names = || out.read_dir().into_iter().flatten().flatten().map(|file| file.file_name());
         let holds_report = names().any(|name| name == REPORT_FILE || name == COMPARISON_FILE)
-            && !names().any(|name| tway_experiments::results::is_raw(name.as_ref()));
+            && !names().any(|name| tway::experiments::results::is_raw(name.as_ref()));
         let is_free = names().next().is_none()
             || holds_report && [REPORT_FILE, COMPARISON_FILE].iter().all(|name| may_replace(&out.join(name)));
         if !is_own && !is_free {
@@ -66,7 +66,7 @@ impl Report {
                 findings
             }
         };
-        answer(self.json, serde_json::json!({ "findings": findings }), findings.join("\n"))
+        answer(self.json, &serde_json::json!({ "findings": findings }), findings.join("\n"))
     }
 
     fn read(&self, folder: &Path) -> Result<Results> {

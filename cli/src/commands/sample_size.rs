@@ -2,15 +2,10 @@
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, Subcommand};
-use num_bigint::BigUint;
-use serde_json::json;
-use tway_algorithms::space;
-use tway_experiments::stats::power::{Design, proportions_size, t_test_size};
-use tway_experiments::stats::sampling::{Rarity, cochran, population};
-use tway_experiments::stats::two_sided_z;
-use tway_formats::words::{count, counted, level};
+use tway::Error;
+use tway::sample_size::{self, BigUint, Certainty, Design, Difference, Failing};
 
-use crate::common::{Outcome, Shared, answer, fraction, fraction_or_one, positive, whole};
+use crate::common::{Outcome, Shared, answer, fraction, fraction_or_one, positive};
 use crate::progress::waiting;
 
 #[derive(Subcommand)]
@@ -51,16 +46,8 @@ struct Population {
 impl Population {
     fn count(self, shared: &Shared) -> Result<Option<BigUint>> {
         let Some(model) = self.model else { return Ok(self.population) };
-        let constraints = shared.load(&model)?.1;
-        let valid = waiting("counting the valid rows", || space::count(&constraints));
-        valid.map(Some).context("the model has too many rules for its valid rows to be counted\nhelp: leave out --model; an unlimited population errs on the safe side")
-    }
-}
-
-fn drawn(n: f64, all: Option<&BigUint>) -> String {
-    match all {
-        Some(all) => format!("{}, drawn uniformly without repeats from {},", counted(n, "row"), count(all)),
-        None => format!("{}, drawn uniformly from an unlimited population,", counted(n, "row")),
+        let model = shared.open(&model)?;
+        Ok(Some(waiting("counting the valid rows", || model.valid_rows()).ok_or(Error::Uncountable)?))
     }
 }
 
@@ -87,28 +74,10 @@ pub struct Estimate {
 
 impl Estimate {
     fn run(self, shared: &Shared) -> Result<Outcome> {
-        let (all, z) = (self.population.count(shared)?, self.z.unwrap_or(two_sided_z(self.confidence)));
-        let size = cochran(z, self.margin, self.proportion, all.as_ref().map(population));
-        let sure = if self.z.is_some() {
-            format!("at z = {z}")
-        } else {
-            format!("with {} confidence", level(self.confidence))
-        };
-        let assumed = if self.proportion == 0.5 {
-            "whatever that rate is".into()
-        } else {
-            format!("if it is near {}", level(self.proportion))
-        };
-        let text = format!(
-            "{} estimate the failure rate to within ±{} {sure}, {assumed}.",
-            drawn(size.whole, all.as_ref()),
-            level(self.margin)
-        );
-        answer(
-            self.json,
-            json!({ "n": whole(size.whole), "n_exact": size.exact, "z": z, "population": all.map(|all| all.to_string()) }),
-            text,
-        )
+        let all = self.population.count(shared)?;
+        let certainty = self.z.map_or(Certainty::Confidence(self.confidence), Certainty::Z);
+        let size = sample_size::to_estimate(all.as_ref(), certainty, self.margin, self.proportion);
+        answer(self.json, &size, &size)
     }
 }
 
@@ -134,25 +103,12 @@ pub struct Detect {
 
 impl Detect {
     fn run(self, shared: &Shared) -> Result<Outcome> {
-        let all = self.population.count(shared)?;
-        let (rate, which) = match (&self.failing, &all) {
-            (Some(failing), Some(all)) if failing > all => bail!("--failing cannot exceed the {}", counted(all, "row")),
-            (Some(failing), Some(all)) => (space::ratio(failing, all), format!("{} of them", count(failing))),
-            _ => self
-                .rate
-                .map(|rate| (rate, format!("{} of all rows", level(rate))))
-                .context("give --rate, or --population and --failing")?,
+        let failing = match self.failing.zip(self.population.count(shared)?) {
+            Some((failing, all)) => Failing::Rows(failing, all),
+            None => Failing::Share(self.rate.context("give --rate, or --population and --failing")?),
         };
-        let n = Rarity { rate, population: all.as_ref().map(population) }
-            .rows_to_detect(self.confidence)
-            .filter(|&n| n < 1e100);
-        let n = n.context("the fault is so rare that more than 10^100 rows would be needed")?;
-        let text = format!(
-            "{} find a fault that always shows in {which}, with {} confidence.",
-            drawn(n, all.as_ref()),
-            level(self.confidence)
-        );
-        answer(self.json, json!({ "n": whole(n), "rate": rate }), text)
+        let size = sample_size::to_detect(&failing, self.confidence)?;
+        answer(self.json, &size, &size)
     }
 }
 
@@ -181,32 +137,14 @@ pub struct Compare {
 
 impl Compare {
     fn run(self) -> Result<Outcome> {
-        let (size, difference, test) = match (self.effect, self.proportions.as_deref()) {
+        let difference = match (self.effect, self.proportions.as_deref()) {
             (Some(effect), _) => {
-                let (design, test) = if self.paired {
-                    (Design::Paired, "paired t-test")
-                } else {
-                    (Design::Independent, "t-test of independent runs")
-                };
-                (
-                    t_test_size(design, effect, self.power, self.alpha),
-                    format!("a difference of {effect} standard deviations"),
-                    test,
-                )
+                Difference::Effect(effect, if self.paired { Design::Paired } else { Design::Independent })
             }
-            (_, Some(&[p1, p2])) => {
-                let size = (p1 != p2).then(|| proportions_size(p1, p2, self.power, self.alpha));
-                (size, format!("the difference between {} and {}", level(p1), level(p2)), "z-test of independent runs")
-            }
+            (_, Some(&[first, second])) => Difference::Proportions(first, second),
             _ => bail!("give --effect or --proportions"),
         };
-        let size = size.context("the difference is too small for any number of runs to find")?;
-        let text = format!(
-            "{} a side find {difference} with {} power, in a two-sided {test} at α = {}.",
-            counted(size.whole, "run"),
-            level(self.power),
-            self.alpha
-        );
-        answer(self.json, json!({ "n": whole(size.whole), "n_exact": size.exact }), text)
+        let size = sample_size::to_compare(difference, self.power, self.alpha)?;
+        answer(self.json, &size, &size)
     }
 }

@@ -7,15 +7,16 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use clap::{Args, Subcommand};
 use serde_json::json;
-use tway_experiments::results::{self, Results, Shard, Status};
-use tway_experiments::study::{self, Finished, Forecast, JobArray, Options, Plan, Work};
-use tway_formats::output::write_file;
-use tway_formats::words::{count, counted, duration, list};
-use tway_report::Table;
+use tway::experiments::results::{self, Results, Shard, Status};
+use tway::experiments::study::{self, Finished, Forecast, JobArray, Options, Plan, Work};
+use tway::formats::output::write_file;
+use tway::formats::words::{count, counted, duration, list};
+use tway::output::check_outputs;
+use tway::report::Table;
 
 use super::report::publish;
-use crate::common::{Outcome, Shared, answer, positive, say, to_stdout};
-use crate::output::{SuiteOutput, check_outputs};
+use crate::common::{Outcome, Shared, answer, positive, print, say, to_stdout};
+use crate::output::SuiteOutput;
 use crate::progress::{StudyBar, say_waiting, waiting};
 
 #[derive(Subcommand)]
@@ -54,7 +55,7 @@ impl File {
     fn with_plan<T>(&self, shared: &Shared, job: impl FnOnce(&study::Study, Plan) -> Result<T>) -> Result<T> {
         let study = study::Study::load(&self.study, &[])?;
         let plan =
-            waiting("preparing the models", || Plan::new(&study, shared.data.as_deref(), shared.settings().memory))?;
+            waiting("preparing the models", || Plan::new(&study, shared.data.as_deref(), shared.options().memory))?;
         if let Some(shortfall) = plan.too_few_repeats() {
             say(format!("warning: {shortfall}"));
         }
@@ -120,7 +121,7 @@ impl Run {
             "this_process": cpu_time::ProcessTime::now().as_duration().as_secs_f64(),
         });
         let object = json!({ "findings": findings, "generated": generated, "measured_again": measured_again, "reused": reused, "cpu_s": cpu });
-        answer(self.json, object, findings.join("\n"))?;
+        answer(self.json, &object, findings.join("\n"))?;
         Ok(is_sound(&results))
     }
 }
@@ -189,7 +190,7 @@ impl Check {
         );
         answer(
             self.json,
-            json!({ "contestants": objects, "runs": runs, "core_seconds": seconds, "seconds": wall, "repeats_needed": shortfall.map(|shortfall| shortfall.needed) }),
+            &json!({ "contestants": objects, "runs": runs, "core_seconds": seconds, "seconds": wall, "repeats_needed": shortfall.map(|shortfall| shortfall.needed) }),
             format!("{table}\n{notes}{total}"),
         )?;
         Ok(forecasts.iter().all(Forecast::works).into())
@@ -210,7 +211,7 @@ pub struct Merge {
 impl Merge {
     fn run(self) -> Result<Outcome> {
         let (folder, results) = results::merge(&self.folders, &self.out, say_waiting)?;
-        answer(false, json!(null), publish(&results, folder.path(), true)?.join("\n"))?;
+        print(publish(&results, folder.path(), true)?.join("\n"))?;
         Ok(is_sound(&results))
     }
 }
@@ -237,8 +238,8 @@ impl Replay {
     fn run(self) -> Result<Outcome> {
         let stored: Vec<PathBuf> =
             self.folder.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
-        check_outputs(&[self.output.file()], None, stored.iter().filter(|path| results::is_raw(path)))?;
-        let results::Replay { run, names, suite, printed, errors } = results::replay(&self.folder, &self.run)?;
+        check_outputs(self.output.path(), stored.iter().filter(|path| results::is_raw(path)))?;
+        let results::Replay { run, suite, printed, errors } = results::replay(&self.folder, &self.run)?;
         say(format!(
             "{} on {} at t={}, repeat {}: {}; {}",
             run.algorithm,
@@ -250,12 +251,12 @@ impl Replay {
         ));
         if self.printed || self.errors {
             let bytes = if self.printed { printed } else { errors };
-            match self.output.file() {
+            match self.output.path() {
                 Some(path) => write_file(path, |out| out.write_all(&bytes))?,
                 None => to_stdout(|out| out.write_all(&bytes))?,
             }
         } else if let Some(suite) = suite {
-            self.output.write(&names, &suite, &[])?;
+            self.output.write(&suite)?;
         } else {
             say("this run gave no suite; --printed and --errors show what it wrote");
             return Ok(Outcome::DidNotHold);
@@ -293,7 +294,7 @@ impl Slurm {
         if self.file.study == "-" {
             bail!("the job reads the study again, so it must be a file");
         }
-        let memory = shared.settings().memory;
+        let memory = shared.options().memory;
         let most = self
             .file
             .with_plan(shared, |study, _| Ok(study.contestants.iter().map(|one| one.memory.unwrap_or(memory)).max()))?;
@@ -312,6 +313,6 @@ impl Slurm {
             memory_bytes: most.unwrap_or(memory).saturating_mul(self.cpus.into()).saturating_add(1 << 30),
             options: self.options,
         };
-        answer(false, json!(null), array.script()?)
+        print(array.script()?)
     }
 }

@@ -71,7 +71,11 @@ fn extending_keeps_valid_rows_first_and_names_the_others() {
     let desk = Desk::with(&[("m.pict", KETTLE), ("old.csv", "Heat,Kettle\nflame,clay\ninduction,glass\n,steel\n")]);
     let (suite, summary) = desk.exits(0, "generate m.pict --extend old.csv");
     assert!(suite.starts_with("Kettle\tHeat\nclay\tflame\nsteel\t") && suite.lines().count() == 5, "{suite}");
-    assert!(summary.contains("forbid row 2") && summary.contains("2 kept, then 2 new: rows 3 to 4"), "{summary}");
+    assert!(
+        summary.contains("forbid row 2")
+            && summary.contains("2 kept, 1 of them with cells filled in, then 2 new: rows 3 to 4"),
+        "{summary}"
+    );
     desk.exits(2, "generate m.pict --extend old.csv -o old.csv");
     desk.exits(2, "generate m.pict -o m.pict");
     assert_eq!(desk.read("m.pict"), KETTLE);
@@ -113,10 +117,10 @@ fn bad_input_exits_with_2_and_says_why() {
         ("generate 3^30 -t 4 --memory 10KiB", "the limit is 10.0 KiB"),
         ("generate 3^4 -t 5", "from 1 to 4"),
         ("generate 3^4 -t 0", "from 1 to 4"),
-        ("generate 3^4 --rows 5", "-a random"),
+        ("generate 3^4 --rows 5", "has: aetg, random"),
         ("generate 2^2 -a random --rows 5", "only 4 valid rows"),
         ("sample-size estimate --confidence 95", "fraction"),
-        ("sample-size detect --population 5 --failing 6", "cannot exceed"),
+        ("sample-size detect --population 5 --failing 6", "than the 5 that there are"),
         ("study run pairwise-vs-random --out .", "will not be overwritten"),
         ("study run wu2020", "--data"),
     ];
@@ -300,7 +304,6 @@ fn a_study_holds_every_generator_to_a_models_duties() {
     let desk = Desk::with(&[("m.pict", model), ("s.toml", study)]);
     desk.exits(0, "study run s.toml --out out");
     assert_eq!(desk.read("out/runs.csv").matches(",ok,").count(), 16);
-    assert!(desk.exits(2, "order m.pict").1.contains("negative values"));
 }
 
 #[test]

@@ -93,14 +93,14 @@ fn each_record_is_complete_and_smaller_than_the_best_known() {
         let note: toml::Table = std::fs::read_to_string(path).unwrap().parse().unwrap();
         let [strength, rows, published] =
             ["strength", "rows", "published"].map(|key| note[key].as_integer().unwrap() as usize);
-        let loaded = tway_datasets::Locator { data: Some(data()), ..Default::default() }
+        let loaded = tway::datasets::Locator { data: Some(data()), ..Default::default() }
             .load(note["model"].as_str().unwrap())
             .unwrap();
-        let suite = tway_formats::suite::read(&path.with_extension("tsv"), &loaded.model).unwrap();
+        let suite = tway::formats::suite::read(&path.with_extension("tsv"), &loaded.model).unwrap();
         let goal =
-            tway_algorithms::goal::CoverageGoal::new(&loaded.model, &loaded.compile().unwrap(), strength).unwrap();
+            tway::algorithms::goal::CoverageGoal::new(&loaded.model, &loaded.compile().unwrap(), strength).unwrap();
         assert!(goal.measure(&suite).unwrap().is_complete(), "{}", path.display());
-        let best = tway_datasets::best_known(&loaded.model, strength, None).unwrap().unwrap();
+        let best = tway::datasets::best_known(&loaded.model, strength, None).unwrap().unwrap();
         assert!(suite.len() == rows && rows < published && published == best.rows, "{}", path.display());
     });
 }
@@ -108,7 +108,7 @@ fn each_record_is_complete_and_smaller_than_the_best_known() {
 #[test]
 #[ignore = "reads the public data"]
 fn the_bundled_best_known_sizes_are_the_least_in_the_tables() {
-    let (locator, mut least) = (tway_datasets::Locator { data: Some(data()), ..Default::default() }, BTreeMap::new());
+    let (locator, mut least) = (tway::datasets::Locator { data: Some(data()), ..Default::default() }, BTreeMap::new());
     for entry in csv::Reader::from_path(data().join("sizes/published.csv")).unwrap().into_records().map(Result::unwrap)
     {
         let [strength, rows] = [1, 3].map(|field| entry[field].parse::<usize>().unwrap());
@@ -118,12 +118,12 @@ fn the_bundled_best_known_sizes_are_the_least_in_the_tables() {
             .or_insert(rows);
     }
     let best = |name: &str, strength, data: Option<&Path>| {
-        tway_datasets::best_known(&locator.load(name).unwrap().model, strength, data).unwrap().map(|best| best.rows)
+        tway::datasets::best_known(&locator.load(name).unwrap().model, strength, data).unwrap().map(|best| best.rows)
     };
     least
         .into_par_iter()
         .for_each(|((name, strength), rows)| assert_eq!(best(&name, strength, None), Some(rows), "{name}"));
-    for entry in tway_datasets::catalogue::ENTRIES {
+    for entry in tway::datasets::catalogue::ENTRIES {
         (2..=3).for_each(|strength| {
             assert_eq!(best(entry.name, strength, None), best(entry.name, strength, Some(&data())))
         });

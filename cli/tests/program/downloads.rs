@@ -25,7 +25,7 @@ fn reply(status: &str, promised: usize, body: &[u8]) -> Vec<u8> {
 
 #[test]
 fn a_truncated_or_wrong_reply_is_refused_and_leaves_no_file() {
-    let length = tway_datasets::sets::all().iter().find(|set| set.name == "jhipster").unwrap().bytes() as usize;
+    let length = tway::datasets::sets::all().iter().find(|set| set.name == "jhipster").unwrap().bytes() as usize;
     let cases = [
         (reply("200 OK", length, b"a,b"), "cut short"),
         (reply("200 OK", 3, b"a,b"), "has 3 bytes"),

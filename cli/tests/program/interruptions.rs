@@ -46,7 +46,7 @@ fn assert_same(desk: &Desk, folder: &str) {
 
 #[test]
 fn a_study_killed_at_20_random_moments_ends_the_same() {
-    let (desk, mut rng) = (desk(), tway_algorithms::seed::rng(1));
+    let (desk, mut rng) = (desk(), tway::algorithms::seed::rng(1));
     let length = |folder: &str| desk.path(folder).join("journal.bin").metadata().map_or(0, |file| file.len());
     // A moment is a point in the journal, so that the kills fall within the study on any machine.
     let mut moments: Vec<u64> = (0..20).map(|_| rng.random_range(0..length("whole") * 19 / 20)).collect();

@@ -6,9 +6,13 @@ mod contestants;
 mod corpus;
 mod design;
 mod downloads;
+mod features;
 mod inputs;
 #[cfg(unix)]
 mod interruptions;
+mod keeping;
+#[cfg(unix)]
+mod manual;
 mod pict;
 mod reports;
 #[cfg(target_os = "linux")]

@@ -5,9 +5,9 @@ use std::process::Command;
 
 use rayon::prelude::*;
 use serde_json::Value;
-use tway_algorithms::goal::CoverageGoal;
-use tway_formats::pict::{self, Options};
-use tway_formats::{Source, suite};
+use tway::algorithms::goal::CoverageGoal;
+use tway::formats::pict::{self, Options};
+use tway::formats::{Source, suite};
 
 use crate::{Desk, data, rows};
 
@@ -104,7 +104,7 @@ pub fn run_case(case: &Value) -> (i32, Option<usize>) {
     let loaded = pict::read(Source::read(&folder.join(arguments[0])).unwrap(), options.syntax).unwrap();
     let (model, file) = (&loaded.model, tempfile::NamedTempFile::new().unwrap());
     std::fs::write(&file, &output.stdout).unwrap();
-    let read = suite::read_earlier(file.path(), model, options.syntax).unwrap();
+    let read = suite::Reader::new(model).with_syntax(options.syntax).allowing_changes().read(file.path()).unwrap();
     let strength = options.strength(model);
     let coverage =
         CoverageGoal::new(model, &loaded.compile().unwrap(), strength).unwrap().measure(&read.suite).unwrap();

@@ -54,7 +54,7 @@ fn what_can_be_read_in_two_ways_is_refused_with_its_cause() {
     desk.write("s.toml", &desk.read("idle-setting.toml").replace("candidates=1\n", ""));
     assert_has(&desk.exits(2, "study check s.toml").1, &["`ipog` has no `effort`"]);
     for options in ["-a ipog --effort 5", "-a aetg --stop-at 9", "--candidates 3", "-a random --rows 3 --effort 1"] {
-        assert_has(&desk.exits(2, &format!("generate 3^4 {options}")).1, &["has no `--"]);
+        assert_has(&desk.exits(2, &format!("generate 3^4 {options}")).1, &["use an algorithm that has"]);
     }
 }
 

@@ -11,9 +11,8 @@ use std::path::Path;
 use tway_algorithms::{Cell, Model, RowBlock};
 
 use super::{PUBLISHED, Published, RealFaults, Subject};
-use tway_formats::names::Names;
 use tway_formats::outcomes::{Detects, Outcomes};
-use tway_formats::suite::{self, Sheet};
+use tway_formats::suite::{self, Reader, Sheet};
 use tway_formats::{Diagnostic, Error, LoadedModel, Source, pict};
 
 const CREDIT: &str = "Halin, Nuttinck, Acher, Devroey, Perrouin and Baudry, “Test them all, is it worth it?”, Empirical \
@@ -41,12 +40,12 @@ pub(super) fn import(folder: &Path) -> Result<LoadedModel, Error> {
     let table = Source::read(&folder.join("results.csv"))?;
     let mut text = parameters(&table)?;
     let unruled = pict::parse(&Source::new(&table.name, &text))?;
-    let sheet = Sheet::parse(table, &Names::new(&unruled))?;
+    let sheet = Reader::new(&unruled).parse(table)?;
     text += &rules(&unruled, &sheet);
     let source = Source::new(format!("the model of {}", sheet.source.name), &text);
     let model = pict::parse(&source)?;
 
-    let verdicts = sheet.others.iter().find(|(heading, _)| heading == OUTCOME).map(|(_, cells)| cells);
+    let verdicts = sheet.others.iter().find(|other| other.heading == OUTCOME).map(|other| &other.cells);
     let lacking = || sheet.source.error(Diagnostic::new(0..0, format!("the table has no column `{OUTCOME}`")));
     let failed: Vec<bool> = verdicts.ok_or_else(lacking)?.iter().map(|verdict| verdict == "KO").collect();
     let mut revealed = vec![Vec::new(); failed.len()];

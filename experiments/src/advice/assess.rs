@@ -54,6 +54,8 @@ pub(super) struct Assessor<'a> {
     checker: Checker<'a>,
     constraints: &'a Constraints,
     question: &'a Question,
+    /// Whether a complete suite has every feasible tuple of its strength. With a weaker sub-model, say, it need not.
+    is_uniform: bool,
     chosen: Option<Profile>,
     /// The profiles over which a range is given. None if the chosen one has counts.
     bundled: Vec<Profile>,
@@ -90,7 +92,15 @@ impl<'a> Assessor<'a> {
             Ok(Sample { scorer, rated: tuples, rates: OnceLock::new() })
         };
         let samples = (1..=highest).map(sample).collect::<Result<_, Error>>()?;
-        Ok(Self { checker, constraints, question, chosen, bundled, samples })
+        Ok(Self {
+            checker,
+            constraints,
+            question,
+            is_uniform: model.special_duty().is_none(),
+            chosen,
+            bundled,
+            samples,
+        })
     }
 
     /// The highest strength that the faults in question have.
@@ -100,6 +110,7 @@ impl<'a> Assessor<'a> {
 
     /// Assesses a suite that is complete at `strength`.
     pub fn assess(&self, suite: &Suite, strength: usize) -> Result<Assessment, Error> {
+        let strength = if self.is_uniform { strength } else { 0 };
         let is_costly = |&size: &usize| {
             let group = self.checker.whole(size);
             counting_work(self.constraints.domains(), suite.len(), &group)

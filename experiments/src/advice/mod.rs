@@ -10,8 +10,9 @@ use assess::Assessor;
 pub use assess::{Assessment, Uncertainty};
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::coverage::all_tuples;
-use tway_algorithms::generators::{self, Settings, Unmonitored};
-use tway_algorithms::{Error as AlgorithmError, Model, Problem, Suite};
+use tway_algorithms::generators::{AETG, AUTO, Settings, Unmonitored};
+use tway_algorithms::goal::{CoverageGoal, SeedRows};
+use tway_algorithms::{Error as AlgorithmError, Model, Suite};
 pub use uncertainty::profile_interval;
 
 use crate::Error;
@@ -97,19 +98,13 @@ impl Stakes {
 }
 
 pub fn advise(model: &Model, constraints: &Constraints, question: &Question) -> Result<Advice, Error> {
-    if let Some(duty) = model.special_duty() {
-        let message =
-            format!("this advice is about suites that cover every tuple of one strength, and the model has {duty}");
-        return Err(Error::Settings(message + "\nhelp: compare its strengths in a study with seeded faults"));
-    }
     let assessor = Assessor::new(model, constraints, question)?;
-    let algorithm = |name| generators::by_name(name).expect("the name is in the registry");
     let is_answered = |table: &[Choice]| match question.goal {
         Goal::Target(target) => table.iter().any(|choice| choice.detection.bound >= target),
         Goal::Budget(rows) => table.iter().any(|choice| choice.suite.len() >= rows),
     };
     let mut advice = Advice { table: Vec::new(), top_up: None, recommended: None, cut_short: None };
-    let (columns, highest) = (model.parameters.len(), assessor.highest_strength());
+    let (columns, highest) = (model.highest_strength(), assessor.highest_strength());
     let tuples = all_tuples(model.domains(), columns.min(Profile::MAX_STRENGTH) + 1);
     for (strength, &tuples) in tuples.iter().enumerate().take(tuples.len() - 1).skip(1) {
         // Past the profile's strengths, more rows can still spend a budget, and all rows leave no doubt.
@@ -122,14 +117,15 @@ pub fn advise(model: &Model, constraints: &Constraints, question: &Question) -> 
                 Some(format!("strength {strength} has about {tuples:.1e} tuples, and was not generated"));
             break;
         }
-        let problem = Problem::lower(model, constraints, strength)?;
-        let suite = match generators::run_and_fill(algorithm("auto"), &problem, &question.settings, &Unmonitored) {
-            Err(error @ (AlgorithmError::Memory { .. } | AlgorithmError::TooLarge { .. })) if strength > 1 => {
-                advice.cut_short = Some(format!("strength {strength} was not generated: {error}"));
-                break;
-            }
-            generated => generated?.suite,
-        };
+        let goal = CoverageGoal::new(model, constraints, strength);
+        let suite =
+            match goal.and_then(|goal| goal.generate(AUTO, &SeedRows::default(), &question.settings, &Unmonitored)) {
+                Err(error @ (AlgorithmError::Memory { .. } | AlgorithmError::TooLarge { .. })) if strength > 1 => {
+                    advice.cut_short = Some(format!("strength {strength} was not generated: {error}"));
+                    break;
+                }
+                generated => generated?.suite,
+            };
         advice.table.push(Choice { strength, topped_up: false, detection: assessor.assess(&suite, strength)?, suite });
     }
 
@@ -148,19 +144,18 @@ pub fn advise(model: &Model, constraints: &Constraints, question: &Question) -> 
     if base.is_some_and(|base| base.suite.len() == budget) || strength == columns || tuples[strength + 1] > MAX_TUPLES {
         return Ok(advice);
     }
-    let kept = base.map_or_else(|| Suite::new(model.parameters.len()), |base| base.suite.clone());
-    let problem = Problem { kept, ..Problem::lower(model, constraints, strength + 1)? };
-    match generators::run_and_fill(
-        algorithm("aetg"),
-        &problem,
-        &Settings { rows: Some(budget), ..question.settings.clone() },
-        &Unmonitored,
-    ) {
+    let seed_rows = SeedRows { kept: base.map(|base| base.suite.clone()), ..SeedRows::default() };
+    let settings = Settings { rows: Some(budget), ..question.settings.clone() };
+    let goal = CoverageGoal::new(model, constraints, strength + 1);
+    match goal.and_then(|goal| goal.generate(AETG, &seed_rows, &settings, &Unmonitored)) {
         Err(error @ (AlgorithmError::Memory { .. } | AlgorithmError::TooLarge { .. })) => {
             advice.cut_short = Some(format!("the rest of the budget was not used: {error}"));
         }
         generated => {
-            let generated = generated?;
+            let mut generated = generated?;
+            // The rows for expected results may alone be more than the budget.
+            generated.capped |= generated.suite.len() > budget;
+            generated.suite = generated.suite.select(0..generated.suite.len().min(budget));
             let strength = strength + usize::from(!generated.capped);
             let detection = assessor.assess(&generated.suite, strength)?;
             advice.top_up = Some(Choice { strength, topped_up: generated.capped, suite: generated.suite, detection });

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tway_algorithms::Cell;
 use tway_formats::output::{UNFINISHED, write_file};
-use tway_formats::suite::{self, Format};
+use tway_formats::suite::{self, Format, TextTable};
 
 use super::journal::{self, Contents, Line, Names, Opening, Writer};
 use super::{FaultRecord, MANIFEST, Manifest, Results, Stored, Tables, folder_error, read_manifest};
@@ -162,9 +162,10 @@ impl Folder {
                 rows.extend(stored.unrecorded.iter().map(texts));
                 header = names.parameters.into_iter().map(|parameter| parameter.name).collect();
             }
-            let (path, (names, rows)) =
-                (format!("rows-to-run-{number}.tsv"), suite::of_text(&header, &Vec::from_iter(rows))?);
-            write_file(&self.path.join(path), |out| suite::write(out, &names, &rows, Format::Tsv))?;
+            let table = TextTable::of_rows(&header, &Vec::from_iter(rows));
+            write_file(&self.path.join(format!("rows-to-run-{number}.tsv")), |out| {
+                suite::write(out, &table, Format::Tsv)
+            })?;
         }
         Ok(())
     }

@@ -48,11 +48,6 @@ pub(crate) struct Names {
 }
 
 impl Names {
-    pub fn of(shown: &Model) -> Vec<(String, Vec<String>)> {
-        let values = |parameter: &Parameter| parameter.values.iter().map(|value| value.name.clone()).collect();
-        shown.parameters.iter().map(|parameter| (parameter.name.clone(), values(parameter))).collect()
-    }
-
     fn model(&self) -> Model {
         let parameter = |(name, values): &(String, Vec<String>)| {
             Parameter::new(name.clone(), values.iter().cloned().map(Value::named).collect())

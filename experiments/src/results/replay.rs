@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tway_algorithms::{Model, Suite};
+use tway_formats::suite::TextTable;
 
 use super::frame::read_table;
 use super::journal::Contents;
@@ -11,10 +11,8 @@ use crate::Error;
 
 pub struct Replay {
     pub run: Run,
-    /// The parameters and values as suites show them.
-    pub names: Model,
     /// `None` if the run gave none that could be read.
-    pub suite: Option<Suite>,
+    pub suite: Option<TextTable>,
     /// What an outside tool gave as its suite.
     pub printed: Vec<u8>,
     /// The end of its error output.
@@ -41,5 +39,10 @@ pub fn replay(folder: &Path, id: &str) -> Result<Replay, Error> {
     let names = contents.names_of(stored).ok_or_else(damaged)?;
     let [printed, errors] =
         [&stored.printed, &stored.errors].map(|text| text.bytes().map_err(|error| folder_error(folder, error)));
-    Ok(Replay { run, suite: stored.shown_suite(&names), names, printed: printed?, errors: errors? })
+    Ok(Replay {
+        run,
+        suite: stored.shown_suite(&names).map(|suite| TextTable::of_names(&names, &suite)),
+        printed: printed?,
+        errors: errors?,
+    })
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::Deserialize;
 use toml::Spanned;
 use tway_algorithms::classes::Choice;
-use tway_algorithms::generators::{Algorithm, Kind, REGISTRY, Settings, Tuning};
+use tway_algorithms::generators::{Algorithm, Capability, Kind, REGISTRY, Settings};
 use tway_datasets::public::PUBLISHED;
 use tway_formats::{Diagnostic, nearest};
 
@@ -105,8 +105,8 @@ impl WireAlgorithm {
     /// Fails for a setting that would change nothing, so that nobody takes two such contestants for different ones.
     fn check_heeded(&self, name: &Spanned<String>, method: &Method) -> Result<(), Diagnostic> {
         let given = [
-            (self.effort.as_ref().map(Spanned::span), Tuning::Effort, "effort"),
-            (self.candidates.as_ref().map(Spanned::span), Tuning::Candidates, "candidates"),
+            (self.effort.as_ref().map(Spanned::span), Capability::Effort),
+            (self.candidates.as_ref().map(Spanned::span), Capability::Candidates),
         ];
         let Method::Generator(algorithm) = method else {
             let has_limit = self.time_s.or(self.timeout_s).is_some() || self.memory.is_some();
@@ -114,9 +114,9 @@ impl WireAlgorithm {
             let refusal = Diagnostic::new(name.span(), "published suites are not generated, so they take no budget");
             return if has_setting { Err(refusal) } else { Ok(()) };
         };
-        for (span, tuning, setting) in given {
+        for (span, capability) in given {
             let Some(span) = span else { continue };
-            algorithm.require(tuning, setting).map_err(|error| Diagnostic::new(span, error.to_string()))?;
+            algorithm.require(capability).map_err(|error| Diagnostic::new(span, error.to_string()))?;
         }
         Ok(())
     }
@@ -215,7 +215,7 @@ impl Roster<'_> {
             own.check_heeded(heading, &method)?;
         }
         // The study's own `effort` is for whoever searches.
-        let takes_effort = matches!(method, Method::Generator(algorithm) if algorithm.heeds(Tuning::Effort));
+        let takes_effort = matches!(method, Method::Generator(algorithm) if algorithm.has(Capability::Effort));
         let settings = Settings {
             effort: own.effort.map(Spanned::into_inner).or(self.limits.effort).filter(|_| takes_effort),
             time: own.time_s.or(self.limits.time_s).map(|seconds| seconds.0),
@@ -226,7 +226,7 @@ impl Roster<'_> {
         };
         let timeout = own.timeout_s.or(self.limits.timeout_s).map(|seconds| seconds.0);
         let searches = match &method {
-            Method::Generator(algorithm) => algorithm.is_search() && settings.effort.is_none(),
+            Method::Generator(algorithm) => algorithm.has(Capability::Shrinking) && settings.effort.is_none(),
             Method::External(tool) => tool.is_told_the_time(),
             Method::Published => false,
         };

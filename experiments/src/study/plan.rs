@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use rayon::prelude::*;
-use tway_algorithms::generators::{self, Kind, Settings};
+use tway_algorithms::generators::{Algorithm, Kind, Settings};
 
 use super::Study;
 use super::contestant::{Contestant, Method};
@@ -48,7 +48,7 @@ impl PreparedContestant {
             }
             Method::Generator(algorithm) => {
                 let path = this_program().map_err(|error| folder_error(Path::new("this program"), error))?;
-                let added = generators::by_name(algorithm.name).is_none().then(|| of_file(&path)).transpose()?;
+                let added = Algorithm::named(algorithm.name).is_none().then(|| of_file(&path)).transpose()?;
                 (None, key(&(algorithm.name, GENERATORS, added, &settings, study.isolate)))
             }
             Method::Published => (None, 0),

@@ -7,7 +7,8 @@ use tway_algorithms::{Model, Suite, space};
 use tway_datasets::public::Published;
 use tway_datasets::{best_known, fingerprint};
 use tway_formats::LoadedModel;
-use tway_formats::suite::as_shown;
+use tway_formats::pict::Syntax;
+use tway_formats::suite::TextTable;
 
 use super::Study;
 use super::keys::{key, of_file};
@@ -56,8 +57,7 @@ impl Subject {
         }
         let model = fault_model.as_ref().map_or(&loaded.model, |fault_model| &fault_model.model);
         let none = Suite::new(model.parameters.len());
-        let shown = as_shown(model, &none, &[])?.0;
-        let parameters = Names::of(&shown);
+        let parameters = TextTable::of_suite(model, &none, &[], Syntax::default().negative).dictionaries();
         let names = Names { key: key(&parameters), parameters };
         let published = loaded.subject.iter().flat_map(|subject| &subject.published).flat_map(|one| &one.suites);
         let published: Vec<_> = published.map(|suite| suite.view().to_slice()).collect();

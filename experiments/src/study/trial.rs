@@ -1,13 +1,13 @@
 //! One run: making its suite, and then judging it. Whatever the contestant does wrong becomes the run's status. Only
 //! trouble of our own, such as a full disk, is an error, and then nothing is recorded.
 
-use std::borrow::Cow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
-use tway_algorithms::generators::{self, Kind, Settings, Unmonitored};
+use tway_algorithms::generators::{Kind, Settings, Unmonitored};
 use tway_algorithms::{Error as AlgorithmError, Suite, seed};
-use tway_formats::suite::as_shown;
+use tway_formats::pict::Syntax;
+use tway_formats::suite::TextTable;
 
 use super::attempt::{self, Attempt, Failure, RunOutput, failure};
 use super::contestant::Method;
@@ -19,7 +19,7 @@ use super::subject::Subject;
 use super::tool::Call;
 use crate::Error;
 use crate::faults::FaultSet;
-use crate::results::{Deflated, Names, Packed, Run, Status, Stored, Tag, TracePoint};
+use crate::results::{Deflated, Packed, Run, Status, Stored, Tag, TracePoint};
 use tway_algorithms::classes::ConcreteValues;
 use tway_formats::words::excerpt;
 
@@ -133,12 +133,16 @@ impl Trial<'_> {
         let is_ordered = self.plan.study.prioritize && self.prepared.contestant.kind != Kind::Sampling;
         if is_ordered && goal.measure(&suite)?.invalid_rows.is_empty() {
             let settings = Settings { time: None, memory: settings.memory.max(self.plan.memory), ..settings.clone() };
-            suite = suite.select(generators::prioritize(goal.as_one_problem(), &suite, &settings, &Unmonitored)?);
+            suite = suite.select(goal.prioritize(&suite, &settings, &Unmonitored)?);
         }
-        if let (names, Cow::Owned(shown)) = as_shown(subject.model(), &suite, &self.members(&suite, settings.seed))? {
-            let all = Names::of(&names).into_iter().zip(&subject.names.parameters);
-            stored.members = all.map(|((_, mut own), known)| own.split_off(known.1.len())).collect();
-            stored.shown = Some(Packed::new(&shown, &names.domains()));
+        let members = self.members(&suite, settings.seed);
+        if !TextTable::is_plain(subject.model(), &members) {
+            let table = TextTable::of_suite(subject.model(), &suite, &members, Syntax::default().negative);
+            let dictionaries = table.dictionaries();
+            let sizes: Vec<usize> = dictionaries.iter().map(|(_, texts)| texts.len()).collect();
+            stored.shown = Some(Packed::new(&table.numbered()?, &sizes));
+            let with_known = dictionaries.into_iter().zip(&subject.names.parameters);
+            stored.members = with_known.map(|((_, mut texts), (_, known))| texts.split_off(known.len())).collect();
         }
         stored.suite = Some(Packed::new(&suite, &subject.domains));
         Ok(suite)

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use rand::RngExt;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
-use tway_algorithms::generators::{Settings, by_name};
+use tway_algorithms::generators::{Algorithm, Settings};
 use tway_algorithms::{Cell, Condition, Model, seed};
 use tway_runner::Error;
 use tway_runner::execution::{Campaign, Log, Observation, Outcome, Part, Row, Subject, Tally};
@@ -27,7 +27,7 @@ impl<F: Fn(&Row) -> bool + Sync> Subject for Planted<F> {
 fn campaign(model: &Model, seed: u64, jobs: usize, fails: impl Fn(&Row) -> bool + Sync) -> Log {
     let (log, settings) =
         (Mutex::default(), Settings { seed, parallel: false, steering_effort: 0, ..Settings::default() });
-    let (subject, algorithm, on_record) = (&Planted(fails), by_name("ipog").unwrap(), &|_: &_| Ok(()));
+    let (subject, algorithm, on_record) = (&Planted(fails), Algorithm::named("ipog").unwrap(), &|_: &_| Ok(()));
     let (strength, last_strength) = (2, Some(3));
     Campaign {
         model,

@@ -14,7 +14,7 @@ mod studies;
 use std::path::{Path, PathBuf};
 
 use tway_algorithms::constraints::Constraints;
-use tway_algorithms::generators::{self, Settings, Unmonitored};
+use tway_algorithms::generators::{self, Algorithm, Settings, Unmonitored};
 use tway_algorithms::{Problem, Suite};
 use tway_datasets::Locator;
 use tway_experiments::Error;
@@ -39,7 +39,7 @@ fn generate(
     settings: Settings,
 ) -> Suite {
     let problem = Problem::lower(&loaded.model, constraints, strength).unwrap();
-    generators::run_and_fill(generators::by_name(algorithm).unwrap(), &problem, &settings, &Unmonitored).unwrap().suite
+    generators::run_and_fill(Algorithm::named(algorithm).unwrap(), &problem, &settings, &Unmonitored).unwrap().suite
 }
 
 fn run_study_in(base: &Path, text: &str, data: Option<&Path>) -> Result<Results, Error> {

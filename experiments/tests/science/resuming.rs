@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tway_algorithms::generators::{Algorithm, Context, Generated, Generator, Kind, by_name};
+use tway_algorithms::generators::{Algorithm, Context, Generated, Generator, Kind};
 use tway_algorithms::{Error as AlgorithmError, Problem};
 use tway_experiments::Error;
 use tway_experiments::results::{Results, Status};
@@ -20,7 +20,7 @@ impl Generator for Unreliable {
         while problem.columns() == 5 {
             context.checkpoint(0.0, 0)?;
         }
-        by_name("ipog").unwrap().generator.generate(problem, context)
+        Algorithm::named("ipog").unwrap().generator.generate(problem, context)
     }
 }
 

@@ -182,7 +182,7 @@ fn a_stored_folder_of_version_2_opens_whole_and_gives_its_suites_back() {
         let replay = tway_experiments::results::replay(&folder, &run.run.to_string()).unwrap();
         let suite = replay.suite.unwrap();
         assert!(run.rows.is_none_or(|rows| rows == suite.len() as u64) && run.peak_mib.is_some());
-        tway_formats::suite::write(&mut shown, &replay.names, &suite, tway_formats::suite::Format::Tsv).unwrap();
+        tway_formats::suite::write(&mut shown, &suite, tway_formats::suite::Format::Tsv).unwrap();
         shown.extend(replay.errors);
     }
     assert_eq!(shown, std::fs::read(folder.with_file_name("v2-suites.txt")).unwrap());

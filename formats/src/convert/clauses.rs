@@ -114,3 +114,17 @@ pub(super) fn dimacs(model: &Model) -> Result<String, String> {
     }
     Ok(text)
 }
+
+/// The parameters, and the rules as clauses.
+pub(crate) fn json(model: &Model, strength: usize) -> Result<String, String> {
+    let parameter = |parameter: &tway_algorithms::Parameter| serde_json::json!({ "name": parameter.name, "values": parameter.values.iter().map(|value| &value.name).collect::<Vec<_>>() });
+    let literal = |(column, forbidden): (usize, Vec<u16>)| {
+        let values = 0..model.parameters[column].values.len() as u16;
+        let allowed: Vec<u16> = values.filter(|value| forbidden.binary_search(value).is_err()).collect();
+        serde_json::json!({ "parameter": column, "values": allowed })
+    };
+    let clauses: Vec<Vec<_>> =
+        forbidden(model)?.into_iter().map(|one| one.into_iter().map(literal).collect()).collect();
+    let parameters: Vec<_> = model.parameters.iter().map(parameter).collect();
+    Ok(serde_json::json!({ "strength": strength, "parameters": parameters, "clauses": clauses }).to_string())
+}

@@ -6,8 +6,10 @@ mod writers;
 
 use tway_algorithms::{Model, Parameter, Value};
 
+pub use writers::toml_key;
+
 use crate::source::quoted;
-use crate::{Source, parse_model};
+use crate::{LoadedModel, Source, files, parse_model};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
@@ -19,13 +21,16 @@ pub enum Target {
     Dimacs,
     Csv,
     Tsv,
+    Toml,
+    /// Parameters, and the rules as clauses. It is for other generators, and tway does not read it.
+    Json,
 }
 
-use Target::{Acts, ActsXml, Casa, Csv, CtWedge, Dimacs, Pict, Tsv};
+use Target::{Acts, ActsXml, Casa, Csv, CtWedge, Dimacs, Json, Pict, Toml, Tsv};
 
 impl Target {
     /// Each with its name and its usual file ending.
-    pub const ALL: [(Self, &str, &str); 8] = [
+    pub const ALL: [(Self, &str, &str); 10] = [
         (Pict, "pict", "pict"),
         (Acts, "acts", "acts"),
         (ActsXml, "acts-xml", "xml"),
@@ -34,6 +39,8 @@ impl Target {
         (Dimacs, "dimacs", "cnf"),
         (Csv, "csv", "csv"),
         (Tsv, "tsv", "tsv"),
+        (Toml, "toml", "toml"),
+        (Json, "json", "json"),
     ];
 
     fn name(self) -> &'static str {
@@ -110,7 +117,7 @@ const FEATURES: [Feature; 13] = [
         Some(|model| change_values(model, |value| value.is_base = false)),
     ),
     ("sub-models", &[Pict], |model| !model.sub_models.is_empty(), Some(|model| model.sub_models.clear())),
-    ("relations", &[Acts, ActsXml], |model| !model.relations.is_empty(), Some(|model| model.relations.clear())),
+    ("relations", &[Acts, ActsXml, Toml], |model| !model.relations.is_empty(), Some(|model| model.relations.clear())),
     (
         "strengths of single parameters",
         &[Pict],
@@ -123,10 +130,27 @@ const FEATURES: [Feature; 13] = [
         |model| model.parameters.iter().any(|parameter| parameter.strength == Some(0)),
         Some(|model| model.parameters.iter_mut().for_each(|one| one.strength = one.strength.filter(|&own| own > 0))),
     ),
-    ("strength", &[ActsXml, Casa], |model| model.strength.is_some(), Some(|model| model.strength = None)),
-    ("negative values", &[Pict, Acts, ActsXml, Csv, Tsv], |model| model.negative_cells().next().is_some(), None),
-    ("rules", &[Pict, Acts, ActsXml, CtWedge, Casa, Dimacs], |model| !model.rules.is_empty(), None),
+    ("strength", &[ActsXml, Casa, Json], |model| model.strength.is_some(), Some(|model| model.strength = None)),
+    ("negative values", &[Pict, Acts, ActsXml, Csv, Tsv, Toml], |model| model.negative_cells().next().is_some(), None),
+    ("rules", &[Pict, Acts, ActsXml, CtWedge, Casa, Dimacs, Toml, Json], |model| !model.rules.is_empty(), None),
 ];
+
+impl LoadedModel {
+    /// Like [`convert`]. Its own text says all that a TOML model or a decision table means, so TOML gets that.
+    pub fn convert(&self, target: Target, is_lossy: bool) -> Result<Converted, Unsayable> {
+        let text = match target {
+            Toml if files::is_toml_model(&self.source) => self.source.text.clone(),
+            Toml if !self.design.table.is_empty() => {
+                format!("[decision]\ntable = {}\n", toml::Value::from(self.source.text.as_str()))
+            }
+            _ => return convert(&self.model, target, is_lossy),
+        };
+        let left_out = Vec::from_iter(
+            (self.files.len() > 1).then(|| "the tables that it names, which stay in their files".into()),
+        );
+        Ok(Converted { text, constraints: None, left_out, changes_duties: false })
+    }
+}
 
 /// With `is_lossy`, leaves out whatever the target cannot say and the valid rows do not depend on.
 pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converted, Unsayable> {
@@ -159,8 +183,13 @@ pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converte
         Dimacs => clauses::dimacs(model).map(|text| (text, None)),
         Csv => writers::table(model, b',').map(|text| (text, None)),
         Tsv => writers::table(model, b'\t').map(|text| (text, None)),
+        Toml => writers::toml(model).map(|text| (text, None)),
+        Json => clauses::json(model, model.strength_or_default(None)).map(|text| (text + "\n", None)),
     }
     .map_err(refuse)?;
+    if target == Json {
+        return Ok(Converted { text, constraints, left_out, changes_duties });
+    }
 
     let read = parse_model(Source::new(format!("converted.{}", Target::ALL[target as usize].2), &text));
     let read = read.map_err(|error| refuse(format!("all of this model, for it would not read back: {error}")))?;

@@ -36,20 +36,8 @@ fn tell_apart<K: Eq + std::hash::Hash>(model: &Model, key: impl Fn(Cell) -> K) -
 }
 
 pub(super) fn pict(model: &Model) -> Result<String, String> {
-    let (names, mut text) = (Names::new(model), String::new());
-    let number = |Cell { column, value }| {
-        names
-            .values(column)
-            .numbers
-            .as_ref()
-            .map(|numbers| numbers[usize::from(value)])
-            .filter(|number| !number.is_nan())
-    };
-    tell_apart(model, |cell| {
-        number(cell)
-            .map(|number| (number + 0.0).to_bits())
-            .ok_or(&names.values(cell.column).folded[usize::from(cell.value)])
-    })?;
+    let rules = pict_rules(model)?;
+    let mut text = String::new();
     for Parameter { name, values, strength, .. } in &model.parameters {
         let spell = |value: &Value| {
             let aliases: String = value.aliases.iter().map(|alias| format!(" | {alias}")).collect();
@@ -65,6 +53,26 @@ pub(super) fn pict(model: &Model) -> Result<String, String> {
         let members = list(sub_model.columns.iter().map(|&column| &model.parameters[column].name));
         _ = writeln!(text, "{{{members}}}{}", at(sub_model.strength));
     }
+    text += if model.rules.is_empty() { "" } else { "\n" };
+    Ok(text + &rules)
+}
+
+/// A rule a line, in PICT's language.
+fn pict_rules(model: &Model) -> Result<String, String> {
+    let names = Names::new(model);
+    let number = |Cell { column, value }| {
+        names
+            .values(column)
+            .numbers
+            .as_ref()
+            .map(|numbers| numbers[usize::from(value)])
+            .filter(|number| !number.is_nan())
+    };
+    tell_apart(model, |cell| {
+        number(cell)
+            .map(|number| (number + 0.0).to_bits())
+            .ok_or(&names.values(cell.column).folded[usize::from(cell.value)])
+    })?;
     let language = Language {
         not: "NOT ",
         and: " AND ",
@@ -80,8 +88,45 @@ pub(super) fn pict(model: &Model) -> Result<String, String> {
             )
         },
     };
-    text += if model.rules.is_empty() { "" } else { "\n" };
-    model.rules.iter().for_each(|rule| _ = writeln!(text, "{};", language.rule(rule)));
+    Ok(model.rules.iter().map(|rule| format!("{};\n", language.rule(rule))).collect())
+}
+
+/// A name as a key of TOML, in quotes if it needs them.
+pub fn toml_key(name: &str) -> String {
+    let line = toml::Table::from_iter([(name.to_owned(), 0.into())]).to_string();
+    line.trim_end().trim_end_matches(" = 0").into()
+}
+
+pub(super) fn toml(model: &Model) -> Result<String, String> {
+    let mut text = String::new();
+    if !model.rules.is_empty() {
+        _ = writeln!(text, "rules = {}\n", toml::Value::from(pict_rules(model)?));
+    }
+    text += "[parameters]\n";
+    for Parameter { name, values, .. } in &model.parameters {
+        // Whole numbers and Booleans go bare if all of a list are, and none would be spelt otherwise.
+        let is_bare = |value: &Value| {
+            value.name.parse::<bool>().is_ok()
+                || value.name.parse::<i64>().is_ok_and(|number| number.to_string() == value.name)
+        };
+        let listed = |is_negative: bool| {
+            let values = values.iter().filter(|value| value.is_negative == is_negative);
+            let are_bare = values.clone().all(is_bare);
+            list(values.map(|value| {
+                if are_bare { value.name.clone() } else { toml::Value::from(value.name.as_str()).to_string() }
+            }))
+        };
+        _ = match values.iter().any(|value| value.is_negative) {
+            true => {
+                writeln!(text, "{} = {{ values = [{}], invalid = [{}] }}", toml_key(name), listed(false), listed(true))
+            }
+            false => writeln!(text, "{} = [{}]", toml_key(name), listed(false)),
+        };
+    }
+    for Group { columns, strength } in &model.relations {
+        let names = list(columns.iter().map(|&column| toml::Value::from(model.parameters[column].name.as_str())));
+        _ = writeln!(text, "\n[[group]]\nparameters = [{names}]\nstrength = {strength}");
+    }
     Ok(text)
 }
 

@@ -36,6 +36,8 @@ pub struct Design {
     pub defaults: Vec<usize>,
     /// Whether the format leaves no doubt where each value ends.
     pub is_exact: bool,
+    /// The columns whose values were written as strings, and so are no numbers or Booleans, whatever they look like.
+    pub text_columns: Vec<usize>,
     /// The columns that are the steps of a path through a machine.
     pub steps: std::ops::Range<usize>,
 }
@@ -204,6 +206,16 @@ impl Document {
         unrolling.iter().for_each(|own| own.constrain(&mut model));
         design.steps = unrolling.map_or(0..0, |_| self.wire.parameters.len()..model.parameters.len());
         design.is_exact = true;
+        for (column, (_, wire::ListOr(parameter))) in in_order(&self.wire.parameters).into_iter().enumerate() {
+            let is_all_text =
+                |values: &Vec<toml::Spanned<toml::Value>>| values.iter().all(|value| value.get_ref().is_str());
+            if parameter.max_length.is_some()
+                || parameter.text.is_some()
+                || parameter.values.as_ref().is_some_and(is_all_text)
+            {
+                design.text_columns.push(column);
+            }
+        }
         let review = model.review_expectations(true).map_err(unusable)?;
         let words = |cells: &[tway_algorithms::Cell]| crate::names::describe(&model, cells);
         let conflicts = review.overlaps.iter().map(|one| {

@@ -1,6 +1,8 @@
 //! Finding a suite's header. The model says what to look for: the line, under whichever separator, that names the most
 //! parameters. So titles, other columns and the separator need no guessing.
 
+use std::collections::HashSet;
+
 use csv::StringRecord;
 
 use crate::names::Names;
@@ -56,7 +58,7 @@ impl Header {
         for dialect in Dialect::ALL.map(|(separator, quoting)| Dialect { separator, quoting }) {
             for record in dialect.records(&source.text).into_records().flatten().take(MAX_TITLE_ROWS) {
                 let header =
-                    Self { dialect, columns: record.iter().map(|name| names.columns.find(name)).collect(), record };
+                    Self { dialect, columns: record.iter().map(|name| names.column_headed(name)).collect(), record };
                 if header.named() >= names.parameters.len() {
                     return Some(header);
                 }
@@ -70,6 +72,45 @@ impl Header {
 
     pub fn named(&self) -> usize {
         self.columns.iter().flatten().count()
+    }
+
+    /// The fields that name no parameter.
+    pub fn other_fields(&self) -> impl Iterator<Item = usize> {
+        (0..self.columns.len()).filter(|&field| self.columns[field].is_none())
+    }
+
+    /// The parameters that no field names.
+    pub fn absent(&self, names: &Names) -> impl Iterator<Item = usize> + Clone + use<> {
+        let mut is_present = vec![false; names.parameters.len()];
+        for &column in self.columns.iter().flatten() {
+            is_present[column] = true;
+        }
+        (0..is_present.len()).filter(move |&column| !is_present[column])
+    }
+
+    pub fn fault(&self, source: &Source, field: usize, message: String) -> Diagnostic {
+        Diagnostic::new(locate(source, &self.record, Some(field)), message)
+    }
+
+    /// Fails if it names a parameter twice, or misspells one.
+    pub fn check(&self, source: &Source, names: &Names) -> Result<(), Diagnostic> {
+        let mut seen = HashSet::new();
+        if let Some(field) = self.columns.iter().position(|column| column.is_some_and(|column| !seen.insert(column))) {
+            let message = format!("the header names {} twice", quoted(&self.record[field]));
+            return Err(self.fault(source, field, message).help("remove one column"));
+        }
+        let absent: Vec<&str> = self.absent(names).map(|column| names.parameters[column].name.as_str()).collect();
+        // A column that is nearly an absent parameter is a misspelling, even where parameters may be absent.
+        for field in self.other_fields().take(if absent.is_empty() { 0 } else { 100 }) {
+            let help = crate::nearest(&self.record[field], absent.iter().copied());
+            if help.ends_with('?') {
+                let message = format!("there is no parameter {}", quoted(&self.record[field]));
+                return Err(self
+                    .fault(source, field, message)
+                    .help(help + " If it was renamed, say so with --rename OLD=NEW"));
+            }
+        }
+        Ok(())
     }
 }
 
@@ -91,33 +132,4 @@ pub(crate) fn locate(source: &Source, record: &StringRecord, field: Option<usize
         rest.find(&record[field]).map(|at| &rest[at..at + record[field].len()])
     });
     source.span_of(found.unwrap_or(line))
-}
-
-/// Returns a parameter that the header lacks, if there is one.
-pub(super) fn check_header<'a>(
-    source: &Source,
-    header: &Header,
-    names: &Names<'a>,
-) -> Result<Option<&'a str>, Diagnostic> {
-    let mut present = vec![false; names.parameters.len()];
-    for (field, column) in header.columns.iter().enumerate() {
-        if column.is_some_and(|column| std::mem::replace(&mut present[column], true)) {
-            let message = format!("the header names {} twice", quoted(&header.record[field]));
-            return Err(Diagnostic::new(locate(source, &header.record, Some(field)), message).help("remove one column"));
-        }
-    }
-    let absent =
-        || names.parameters.iter().zip(&present).filter(|&(_, &present)| !present).map(|(p, _)| p.name.as_str());
-    let Some(first) = absent().next() else { return Ok(None) };
-    // A column that is nearly an absent parameter is a misspelling, even where parameters may be absent.
-    for (field, name) in
-        header.record.iter().enumerate().filter(|&(field, _)| header.columns[field].is_none()).take(100)
-    {
-        let help = crate::nearest(name, absent());
-        if help.ends_with('?') {
-            let span = locate(source, &header.record, Some(field));
-            return Err(Diagnostic::new(span, format!("there is no parameter {}", quoted(name))).help(help));
-        }
-    }
-    Ok(Some(first))
 }

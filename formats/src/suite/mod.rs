@@ -1,15 +1,16 @@
 //! Suites as tables of names.
 
 mod header;
+mod json;
 mod read;
 mod rows;
-mod spelling;
-mod table;
+mod text_table;
 mod write;
 
 pub(crate) use header::{Dialect, locate};
-pub use read::{Column, Earlier, Sheet, parse, read, read_earlier, read_with_texts};
-pub(crate) use spelling::spellings;
-pub use spelling::{as_shown, of_text};
-pub(crate) use table::push_line;
-pub use write::{Format, write, write_as_pict, write_keeping};
+#[cfg(feature = "workbooks")]
+pub(crate) use json::push_line;
+pub use read::{Reader, Sheet, parse, read};
+pub(crate) use text_table::spellings;
+pub use text_table::{Column, TextTable};
+pub use write::{Format, write, write_as_pict_json};

@@ -2,78 +2,160 @@
 
 use std::path::Path;
 
+use tway_algorithms::classes::ConcreteValues;
 use tway_algorithms::{Model, Suite};
 
-use super::header::{Header, check_header, line_at, locate};
+use super::header::{Header, line_at, locate};
 use super::rows::{Rows, value};
-use super::table;
+use super::{Column, json};
 use crate::format::Format;
 use crate::names::{Names, only};
 use crate::pict::Syntax;
 use crate::rules::MAX_ERRORS;
 use crate::source::{name_of, quoted, read_bytes};
 use crate::{Diagnostic, Error, Source, acts, workbook};
-use tway_algorithms::classes::ConcreteValues;
 
-/// Reads delimited text, JSON, an xlsx workbook or an ACTS test set. `-` is standard input.
+/// Renames are looked for among this many columns, parameters and cells.
+const MAX_COMPARED: usize = 100;
+
+/// Reads just the rows, from delimited text, JSON, an xlsx workbook or an ACTS test set. `-` is standard input.
 pub fn read(path: &Path, model: &Model) -> Result<Suite, Error> {
-    Ok(Sheet::read(path, model)?.suite)
+    Ok(Reader::new(model).read(path)?.suite)
 }
 
-/// Like [`read`], with each row's aliases and members of classes.
-pub fn read_with_texts(path: &Path, model: &Model) -> Result<(Suite, Vec<ConcreteValues>), Error> {
-    Sheet::read(path, model).map(|sheet| (sheet.suite, sheet.texts))
-}
-
+/// The same from text.
 pub fn parse(source: Source, model: &Model) -> Result<Suite, Error> {
-    Ok(Sheet::parse(source, &Names::new(model))?.suite)
+    Ok(Reader::new(model).parse(source)?.suite)
 }
 
-/// A suite that was made for the model as it once was. The cells of a column that it lacks are free.
-pub struct Earlier {
+/// Reads suites of one model.
+pub struct Reader<'a> {
+    model: &'a Model,
+    syntax: Syntax,
+    renames: &'a [(String, String)],
+    allows_changes: bool,
+}
+
+/// A suite, with all else that its file says.
+pub struct Sheet {
     pub suite: Suite,
-    /// The rows that have a value which the model now lacks. That cell is free.
-    pub outdated: Vec<usize>,
+    /// For each row, its aliases and members of classes.
     pub texts: Vec<ConcreteValues>,
+    /// The columns that are not parameters.
+    pub others: Vec<Column>,
+    /// The rows that have a value which the model lacks. That cell is free.
+    pub outdated: Vec<usize>,
+    /// The parameters that have no column. Their cells are free.
+    pub absent: Vec<String>,
+    /// Doubts about the text, each ready to print.
     pub warnings: Vec<String>,
+    pub source: Source,
+    /// Where each row starts in the source.
+    starts: Vec<usize>,
 }
 
-/// A lenient reading takes what it can from any text, as PICT does with seed rows.
-pub fn read_earlier(path: &Path, model: &Model, syntax: Syntax) -> Result<Earlier, Error> {
-    let names = Names::with_syntax(model, syntax);
-    let source = table_in(path, &names)?;
-    let header = match Header::of(&source, &names) {
-        Err(missing) if syntax.is_lenient => {
-            return Ok(Earlier {
-                suite: Suite::new(model.parameters.len()),
-                outdated: Vec::new(),
-                texts: Vec::new(),
-                warnings: source.warnings(&[missing]),
-            });
-        }
-        header => header.map_err(|missing| source.error(missing))?,
-    };
-    let mut doubts = Vec::new();
-    if syntax.is_lenient {
-        let unknown = header
-            .record
-            .iter()
-            .enumerate()
-            .filter(|&(field, name)| header.columns[field].is_none() && !name.starts_with('$'));
-        let doubt = |(field, name)| {
-            Diagnostic::new(
-                locate(&source, &header.record, Some(field)),
-                format!("there is no parameter {}", quoted(name)),
-            )
-        };
-        doubts.extend(unknown.take(MAX_ERRORS).map(doubt));
-    } else {
-        check_header(&source, &header, &names).map_err(|diagnostic| source.error(diagnostic))?;
+impl<'a> Reader<'a> {
+    pub fn new(model: &'a Model) -> Self {
+        Self { model, syntax: Syntax::default(), renames: &[], allows_changes: false }
     }
-    let Rows { suite, texts, outdated, mut unknown, .. } =
-        header.rows(&source, &names).map_err(|diagnostic| source.error(diagnostic))?;
-    doubts.append(&mut unknown);
-    Ok(Earlier { suite, texts, outdated, warnings: source.warnings(&doubts) })
+
+    /// A lenient syntax takes what it can from any text, as PICT does with seed rows.
+    pub fn with_syntax(self, syntax: Syntax) -> Self {
+        Self { syntax, ..self }
+    }
+
+    /// Each is a name that files have for a parameter or a value, and then the model's own.
+    pub fn with_renames(self, renames: &'a [(String, String)]) -> Self {
+        Self { renames, ..self }
+    }
+
+    /// Accepts a suite that was made for the model as it once was, with other parameters or values.
+    pub fn allowing_changes(self) -> Self {
+        Self { allows_changes: true, ..self }
+    }
+
+    pub fn read(&self, path: &Path) -> Result<Sheet, Error> {
+        let names = self.names();
+        self.sheet(table_in(path, &names)?, &names)
+    }
+
+    pub fn parse(&self, source: Source) -> Result<Sheet, Error> {
+        self.sheet(as_table(source)?, &self.names())
+    }
+
+    fn names(&self) -> Names<'a> {
+        Names::with_syntax(self.model, self.syntax).with_renames(self.renames)
+    }
+
+    fn sheet(&self, source: Source, names: &Names) -> Result<Sheet, Error> {
+        let header = match Header::of(&source, names) {
+            Ok(header) => header,
+            Err(missing) if self.syntax.is_lenient => {
+                let rows = Rows::none(self.model.parameters.len());
+                return Ok(Sheet::new(rows, Vec::new(), source.warnings(&[missing]), source));
+            }
+            Err(missing) => return Err(source.error(missing)),
+        };
+        let (rows, doubts) = self.rows(&source, &header, names).map_err(|diagnostic| source.error(diagnostic))?;
+        let absent = header.absent(names).map(|column| names.parameters[column].name.clone()).collect();
+        Ok(Sheet::new(rows, absent, source.warnings(&doubts), source))
+    }
+
+    /// The rows, and what is doubtful about them.
+    fn rows(&self, source: &Source, header: &Header, names: &Names) -> Result<(Rows, Vec<Diagnostic>), Diagnostic> {
+        if self.syntax.is_lenient {
+            let unknown = header.other_fields().filter(|&field| !header.record[field].starts_with('$'));
+            let doubt = |field: usize| {
+                header.fault(source, field, format!("there is no parameter {}", quoted(&header.record[field])))
+            };
+            let mut rows = header.rows(source, names)?;
+            let doubts = unknown.take(MAX_ERRORS).map(doubt).chain(rows.unknown.drain(..)).collect();
+            return Ok((rows, doubts));
+        }
+        header.check(source, names)?;
+        let mut rows = header.rows(source, names)?;
+        self.refuse_unstated_rename(source, header, names, &rows)?;
+        if self.allows_changes {
+            let doubts = std::mem::take(&mut rows.unknown);
+            return Ok((rows, doubts));
+        }
+        if let Some(column) = header.absent(names).next() {
+            let message = format!("the header lacks {}", quoted(&names.parameters[column].name));
+            let help = "a suite has a column for each parameter; its cells may be left empty";
+            return Err(Diagnostic::new(locate(source, &header.record, None), message).help(help));
+        }
+        if rows.unknown.is_empty() { Ok((rows, Vec::new())) } else { Err(rows.unknown.remove(0)) }
+    }
+
+    /// A column that holds the values of a parameter which has none may be that parameter, or the user's own.
+    fn refuse_unstated_rename(
+        &self,
+        source: &Source,
+        header: &Header,
+        names: &Names,
+        rows: &Rows,
+    ) -> Result<(), Diagnostic> {
+        let is_result = |heading: &str| {
+            heading.starts_with('$') || self.model.outputs.iter().any(|name| name.eq_ignore_ascii_case(heading))
+        };
+        let others = header.other_fields().zip(&rows.others).filter(|(_, other)| !is_result(&other.heading));
+        for (field, other) in others.take(MAX_COMPARED) {
+            let cells = || other.cells.iter().filter(|cell| !cell.is_empty()).take(MAX_COMPARED);
+            let holds_values = |&column: &usize| {
+                2 * cells().filter(|cell| value(names, column, cell).is_some()).count() > cells().count()
+            };
+            if let Some(column) = header.absent(names).take(MAX_COMPARED).find(holds_values) {
+                let (old, new) = (&other.heading, &names.parameters[column].name);
+                let message = format!("{} is no parameter, and {} has no column", quoted(old), quoted(new));
+                let help = format!(
+                    "if it was renamed, say so with --rename '{old}={new}'; otherwise add an empty column {}",
+                    quoted(new)
+                );
+                return Err(header.fault(source, field, message).help(help));
+            }
+        }
+        Ok(())
+    }
 }
 
 /// The file, or the one sheet of a workbook that has the model's parameters.
@@ -106,49 +188,15 @@ fn as_table(source: Source) -> Result<Source, Error> {
     match Format::of_acts(&source) {
         Some(Format::ActsXml) => acts::xml::test_set(source),
         Some(_) => acts::test_set(source),
-        None if opening.is_some_and(|rest| rest.starts_with(['{', '[', ']'])) => table::from_json(&source),
+        None if opening.is_some_and(|rest| rest.starts_with(['{', '[', ']'])) => json::from_json(&source),
         None => Ok(source),
     }
 }
 
-/// A heading and its cells.
-pub type Column = (String, Vec<String>);
-
-/// A suite, with the columns of its file that are not parameters.
-pub struct Sheet {
-    pub suite: Suite,
-    pub others: Vec<Column>,
-    pub source: Source,
-    pub texts: Vec<ConcreteValues>,
-    /// Where each row starts in the source.
-    starts: Vec<usize>,
-}
-
 impl Sheet {
-    pub fn read(path: &Path, model: &Model) -> Result<Self, Error> {
-        let names = Names::new(model);
-        Self::of_table(table_in(path, &names)?, &names)
-    }
-
-    pub fn parse(source: Source, names: &Names) -> Result<Self, Error> {
-        Self::of_table(as_table(source)?, names)
-    }
-
-    fn of_table(source: Source, names: &Names) -> Result<Self, Error> {
-        let read = || {
-            let header = Header::of(&source, names)?;
-            if let Some(absent) = check_header(&source, &header, names)? {
-                let lacking = Diagnostic::new(
-                    locate(&source, &header.record, None),
-                    format!("the header lacks {}", quoted(absent)),
-                );
-                return Err(lacking.help("a suite has a column for each parameter; its cells may be left empty"));
-            }
-            let mut rows = header.rows(&source, names)?;
-            if rows.unknown.is_empty() { Ok(rows) } else { Err(rows.unknown.remove(0)) }
-        };
-        let Rows { suite, texts, others, starts, .. } = read().map_err(|diagnostic| source.error(diagnostic))?;
-        Ok(Self { suite, texts, others, source, starts })
+    fn new(rows: Rows, absent: Vec<String>, warnings: Vec<String>, source: Source) -> Self {
+        let Rows { suite, texts, others, starts, outdated, .. } = rows;
+        Self { suite, texts, others, outdated, absent, warnings, source, starts }
     }
 
     /// An error that points at a row.

@@ -3,6 +3,7 @@
 use csv::StringRecord;
 use tway_algorithms::{FREE, Parameter, Suite, Value};
 
+use super::Column;
 use super::header::{Dialect, Header, locate, start_of};
 use crate::names::{Names, number, only};
 use crate::rules::MAX_ERRORS;
@@ -13,11 +14,24 @@ use tway_algorithms::classes::{Class, ConcreteValues};
 pub(super) struct Rows {
     pub suite: Suite,
     pub texts: Vec<ConcreteValues>,
-    pub others: Vec<(String, Vec<String>)>,
+    pub others: Vec<Column>,
     pub starts: Vec<usize>,
     /// The rows with a value that the model lacks, and the first few such values.
     pub outdated: Vec<usize>,
     pub unknown: Vec<Diagnostic>,
+}
+
+impl Rows {
+    pub fn none(width: usize) -> Self {
+        Self {
+            suite: Suite::new(width),
+            texts: Vec::new(),
+            others: Vec::new(),
+            starts: Vec::new(),
+            outdated: Vec::new(),
+            unknown: Vec::new(),
+        }
+    }
 }
 
 impl Header {
@@ -38,9 +52,14 @@ impl Header {
 fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names) -> Result<Rows, Diagnostic> {
     let (width, mut cells, mut texts) = (names.parameters.len(), Vec::new(), Vec::new());
     let needed = header.columns.iter().rposition(Option::is_some).map_or(0, |last| last + 1);
-    let other_fields: Vec<usize> = (0..header.columns.len()).filter(|&field| header.columns[field].is_none()).collect();
-    let mut others: Vec<_> =
-        other_fields.iter().map(|&field| (header.record[field].trim().to_owned(), Vec::new())).collect();
+    let other_fields: Vec<usize> = header.other_fields().collect();
+    let first_parameter = header.columns.iter().position(Option::is_some).unwrap_or(0);
+    let other = |&field: &usize| Column {
+        heading: header.record[field].trim().into(),
+        cells: Vec::new(),
+        is_leading: field < first_parameter,
+    };
+    let mut others: Vec<Column> = other_fields.iter().map(other).collect();
     let (mut starts, mut outdated, mut strays) = (Vec::new(), Vec::new(), Vec::new());
     let (mut reader, mut record) = (dialect.records(&source.text), StringRecord::new());
     while reader.read_record(&mut record).map_err(|error| Diagnostic::new(0..0, error.to_string()))? {
@@ -81,8 +100,8 @@ fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names)
             outdated.extend(unknown.map(|_| starts.len()));
             texts.push(named);
             starts.push(start_of(&record));
-            for ((_, column), &field) in others.iter_mut().zip(&other_fields) {
-                column.push(record.get(field).unwrap_or_default().trim().to_owned());
+            for (column, &field) in others.iter_mut().zip(&other_fields) {
+                column.cells.push(record.get(field).unwrap_or_default().trim().to_owned());
             }
         }
     }
@@ -91,6 +110,7 @@ fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names)
 
 /// A cell's value, and its own text if that is an alias or a member of a class.
 pub(super) fn value(names: &Names, column: usize, text: &str) -> Option<(u16, Option<String>)> {
+    let text = names.renamed_value(column, text);
     let values = &names.parameters[column].values;
     if values[0].class.is_some() {
         let bare = text.strip_prefix(names.syntax.negative).unwrap_or(text);

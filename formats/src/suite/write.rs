@@ -1,165 +1,130 @@
-//! Writing a suite in the model's own names. A free cell is written as `*`.
+//! Writing a table of text in each format.
 
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
-use rust_xlsxwriter::{Workbook, XlsxError};
-use tway_algorithms::{Model, Suite};
+use serde_json::Value;
 
-use super::spelling::spelled;
-use crate::pict::{Options, Syntax};
-use tway_algorithms::classes::ConcreteValues;
+use super::text_table::{FREE_TEXT, TextColumn, TextTable};
 
+/// How a table is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
+    /// Tab-separated text, as PICT writes it.
     Tsv,
+    /// Comma-separated text.
     Csv,
+    /// A list of objects, in which every cell is a string.
     Json,
+    /// The same, with numbers and Booleans as such, and null for a free cell.
+    TypedJson,
+    /// A workbook, in which every cell is text.
     Xlsx,
 }
 
 impl Format {
-    pub const NAMES: [&str; 4] = ["tsv", "csv", "json", "xlsx"];
+    /// Each with its name.
+    pub const ALL: [(Self, &str); 5] = [
+        (Self::Tsv, "tsv"),
+        (Self::Csv, "csv"),
+        (Self::Json, "json"),
+        (Self::TypedJson, "typed-json"),
+        (Self::Xlsx, "xlsx"),
+    ];
 
+    /// The format of this name, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
-        let index = Self::NAMES.iter().position(|known| known.eq_ignore_ascii_case(name))?;
-        Some([Self::Tsv, Self::Csv, Self::Json, Self::Xlsx][index])
+        Self::ALL.into_iter().find(|(_, known)| known.eq_ignore_ascii_case(name)).map(|(format, _)| format)
     }
 
+    /// The format that a file's ending names.
     pub fn of_path(path: &Path) -> Option<Self> {
         Self::named(path.extension()?.to_str()?)
     }
 }
 
-pub fn write(out: &mut dyn Write, model: &Model, suite: &Suite, format: Format) -> io::Result<()> {
-    write_keeping(out, model, suite, &[], format)
-}
-
-/// The first rows have these aliases and members of classes.
-pub fn write_keeping(
-    out: &mut dyn Write,
-    model: &Model,
-    suite: &Suite,
-    texts: &[ConcreteValues],
-    format: Format,
-) -> io::Result<()> {
-    let (model, suite) = spelled(model, suite, texts, Syntax::default().negative).map_err(io::Error::other)?;
-    write_spelled(out, &model, &suite, format)
-}
-
-/// PICT's own table, or its JSON: for each row, a list of keys and values.
-pub fn write_as_pict(out: &mut dyn Write, model: &Model, suite: &Suite, options: &Options) -> io::Result<()> {
-    let (model, suite) = spelled(model, suite, &[], options.syntax.negative).map_err(io::Error::other)?;
-    if !options.is_json {
-        return write_spelled(out, &model, &suite, Format::Tsv);
+/// Writes a table with its exact text.
+pub fn write(out: &mut dyn Write, table: &TextTable, format: Format) -> io::Result<()> {
+    let objects = ["\n  {", ", ", "}"];
+    let member = |key: Value, value: Value| format!("{key}: {value}");
+    match format {
+        // Like PICT, tab-separated output takes quotes literally, unless some name has to be quoted.
+        Format::Tsv if !has_breaks(table) => delimited(out, table, '\t', &[]),
+        Format::Tsv => delimited(out, table, '\t', &['\t', '\n', '\r', '"']),
+        Format::Csv => delimited(out, table, ',', &[',', '\n', '\r', '"']),
+        Format::Json => json(out, table, strings, objects, member),
+        Format::TypedJson => {
+            json(out, table, |column| [column.typed_texts(), vec![Value::Null]].concat(), objects, member)
+        }
+        Format::Xlsx => out.write_all(&crate::workbook::write(table)?),
     }
-    json(out, &model, &suite, ["\n  [", ",", "\n  ]"], |key, value| {
+}
+
+/// PICT's own JSON: for each row, a list of keys and values.
+pub fn write_as_pict_json(out: &mut dyn Write, table: &TextTable) -> io::Result<()> {
+    json(out, table, strings, ["\n  [", ",", "\n  ]"], |key, value| {
         format!("\n    {{\n      \"key\": {key},\n      \"value\": {value}\n    }}")
     })
 }
 
-fn write_spelled(out: &mut dyn Write, model: &Model, suite: &Suite, format: Format) -> io::Result<()> {
-    match format {
-        // Like PICT, tab-separated output takes quotes literally, unless some name has to be quoted.
-        Format::Tsv if !has_breaks(model) => delimited(out, model, suite, '\t', &[]),
-        Format::Tsv => delimited(out, model, suite, '\t', &['\t', '\n', '\r', '"']),
-        Format::Csv => delimited(out, model, suite, ',', &[',', '\n', '\r', '"']),
-        Format::Json => json(out, model, suite, ["\n  {", ", ", "}"], |key, value| format!("{key}: {value}")),
-        Format::Xlsx => out.write_all(&workbook(model, suite).map_err(io::Error::other)?),
-    }
+/// A column's texts, and then that of a free cell.
+fn texts(column: &TextColumn) -> impl Iterator<Item = &str> {
+    column.texts.iter().map(String::as_str).chain([FREE_TEXT])
 }
 
-fn has_breaks(model: &Model) -> bool {
-    model.parameters.iter().any(|one| {
-        one.name.contains(['\t', '\n', '\r']) || one.values.iter().any(|value| value.name.contains(['\t', '\n', '\r']))
-    })
+fn strings(column: &TextColumn) -> Vec<Value> {
+    texts(column).map(Value::from).collect()
 }
 
-/// Spells each cell once, then copies the spellings row by row.
-fn write_rows(
-    out: &mut dyn Write,
-    model: &Model,
-    suite: &Suite,
-    between: &str,
-    spell: impl Fn(usize, &str) -> String,
-) -> io::Result<()> {
-    let spellings = model.parameters.iter().enumerate().map(|(column, parameter)| {
-        parameter.values.iter().map(|value| value.name.as_str()).chain(["*"]).map(|name| spell(column, name)).collect()
-    });
-    let (spellings, mut line): (Vec<Vec<String>>, _) = (spellings.collect(), Vec::new());
-    for row in suite.rows() {
-        for (names, &value) in spellings.iter().zip(row) {
-            line.extend_from_slice(names[usize::from(value).min(names.len() - 1)].as_bytes());
+fn has_breaks(table: &TextTable) -> bool {
+    table.headings().chain(table.columns.iter().flat_map(texts)).any(|text| text.contains(['\t', '\n', '\r']))
+}
+
+/// Copies the spellings row by row. Each column has one for each of its texts, and then one for a free cell.
+fn write_rows(out: &mut dyn Write, table: &TextTable, spellings: &[Vec<String>], between_rows: &str) -> io::Result<()> {
+    let mut line = Vec::new();
+    for row in 0..table.len() {
+        for (spellings, column) in spellings.iter().zip(&table.columns) {
+            let place = (column.cells[row] as usize).min(spellings.len() - 1);
+            line.extend_from_slice(spellings[place].as_bytes());
         }
         out.write_all(&line)?;
         line.clear();
-        line.extend_from_slice(between.as_bytes());
+        line.extend_from_slice(between_rows.as_bytes());
     }
     Ok(())
 }
 
-fn delimited(out: &mut dyn Write, model: &Model, suite: &Suite, separator: char, special: &[char]) -> io::Result<()> {
-    let columns = model.parameters.len();
-    let spell = |column: usize, name: &str| {
-        let needs_quotes = name.contains(special) || name.is_empty() && columns == 1;
-        let field = if needs_quotes { Cow::from(format!("\"{}\"", name.replace('"', "\"\""))) } else { name.into() };
-        format!("{field}{}", if column + 1 == columns { '\n' } else { separator })
+fn delimited(out: &mut dyn Write, table: &TextTable, separator: char, special: &[char]) -> io::Result<()> {
+    let width = table.columns.len();
+    let spell = |place: usize, text: &str| {
+        let needs_quotes = text.contains(special) || text.is_empty() && width == 1;
+        let field = if needs_quotes { Cow::from(format!("\"{}\"", text.replace('"', "\"\""))) } else { text.into() };
+        format!("{field}{}", if place + 1 == width { '\n' } else { separator })
     };
-    let header: String = model.parameters.iter().enumerate().map(|(column, p)| spell(column, &p.name)).collect();
+    let header: String = table.headings().enumerate().map(|(place, heading)| spell(place, heading)).collect();
     out.write_all(header.as_bytes())?;
-    write_rows(out, model, suite, "", spell)
+    let spell_all = |(place, column)| texts(column).map(|text| spell(place, text)).collect();
+    write_rows(out, table, &table.columns.iter().enumerate().map(spell_all).collect::<Vec<_>>(), "")
 }
 
 /// A list of rows. `punctuation` goes before, between and after a row's cells.
 fn json(
     out: &mut dyn Write,
-    model: &Model,
-    suite: &Suite,
+    table: &TextTable,
+    values: fn(&TextColumn) -> Vec<Value>,
     punctuation: [&str; 3],
-    cell: fn(serde_json::Value, serde_json::Value) -> String,
+    member: fn(Value, Value) -> String,
 ) -> io::Result<()> {
     let [open, between, close] = punctuation;
-    out.write_all(b"[")?;
-    write_rows(out, model, suite, ",", |column, name| {
-        let (before, after) =
-            (if column == 0 { open } else { between }, if column + 1 == suite.columns() { close } else { "" });
-        format!("{before}{}{after}", cell(model.parameters[column].name.as_str().into(), name.into()))
-    })?;
-    out.write_all(b"\n]\n")
-}
-
-/// Every cell is a string, so that `007` and `=A1` stay as they are.
-fn workbook(model: &Model, suite: &Suite) -> Result<Vec<u8>, XlsxError> {
-    let mut workbook = Workbook::new();
-    // A fixed date keeps the bytes the same from run to run.
-    let created = rust_xlsxwriter::ExcelDateTime::from_ymd(2000, 1, 1)?;
-    workbook.set_properties(&rust_xlsxwriter::DocProperties::new().set_creation_datetime(&created));
-    let sheet = workbook.add_worksheet().set_freeze_panes(1, 0)?;
-    let heading = rust_xlsxwriter::Format::new().set_bold();
-    let columns = || {
-        model
-            .parameters
-            .iter()
-            .enumerate()
-            .map(|(column, parameter)| (u16::try_from(column).unwrap_or(u16::MAX), parameter))
+    let spell_all = |(place, column): (usize, &TextColumn)| {
+        let before = if place == 0 { open } else { between };
+        let after = if place + 1 == table.columns.len() { close } else { "" };
+        let spell = |value| format!("{before}{}{after}", member(column.heading.as_str().into(), value));
+        values(column).into_iter().map(spell).collect()
     };
-    for (column, parameter) in columns() {
-        let names = parameter.values.iter().map(|value| &value.name).chain([&parameter.name]);
-        sheet.set_column_width(
-            column,
-            names.map(|name| name.chars().count().min(60) as f64 + 2.0).fold(0.0, f64::max),
-        )?;
-        sheet.write_string_with_format(0, column, &parameter.name, &heading)?;
-    }
-    for (number, row) in (1..).zip(suite.rows()) {
-        for ((column, parameter), &value) in columns().zip(row) {
-            sheet.write_string(
-                number,
-                column,
-                parameter.values.get(usize::from(value)).map_or("*", |value| &value.name),
-            )?;
-        }
-    }
-    workbook.save_to_buffer()
+    out.write_all(b"[")?;
+    write_rows(out, table, &table.columns.iter().enumerate().map(spell_all).collect::<Vec<_>>(), ",")?;
+    out.write_all(b"\n]\n")
 }

@@ -10,7 +10,6 @@ use tway_algorithms::{Condition, FREE, Group, Model, Parameter, Rule, SubModel, 
 use tway_datasets::Locator;
 use tway_formats::convert::{Target, convert};
 use tway_formats::output::write_file;
-use tway_formats::pict;
 use tway_formats::suite::{self, Format};
 
 use crate::{load, seeded};
@@ -86,6 +85,11 @@ fn valid_rows(model: &Model, is_named: bool) -> BTreeSet<Vec<String>> {
 }
 
 /// `Ok(false)` if the model is refused.
+/// The JSON model is only for other generators.
+fn readable() -> impl Iterator<Item = (Target, &'static str, &'static str)> {
+    Target::ALL.into_iter().filter(|&(target, ..)| target != Target::Json)
+}
+
 fn round_trip(model: &Model, (target, _, ending): (Target, &str, &str)) -> Result<bool, TestCaseError> {
     let Ok(converted) = convert(model, target, false) else { return Ok(false) };
     let (folder, name) = (tempfile::tempdir().unwrap(), format!("m.{ending}"));
@@ -113,7 +117,7 @@ proptest! {
 
     #[test]
     fn a_model_keeps_its_valid_rows_in_every_format_that_has_its_features(model in model(TAME.into())) {
-        for target in Target::ALL {
+        for target in readable() {
             let Ok(lossy) = convert(&model, target.0, true) else {
                 let is_narrow = matches!(target.0, Target::Csv | Target::Tsv) && !model.rules.is_empty() || target.0 == Target::Dimacs && model.domains().iter().any(|&size| size != 2);
                 prop_assert!(is_narrow || model.negative_cells().next().is_some() && !matches!(target.0, Target::Pict | Target::Acts | Target::ActsXml), "{:?}", target);
@@ -125,7 +129,7 @@ proptest! {
 
     #[test]
     fn awkward_names_are_kept_or_refused_and_never_changed(model in model([TAME, WILD].concat())) {
-        Target::ALL.into_iter().try_for_each(|target| round_trip(&model, target).map(drop))?;
+        readable().try_for_each(|target| round_trip(&model, target).map(drop))?;
     }
 
     #[test]
@@ -137,12 +141,14 @@ proptest! {
         };
         let written = Suite::from_rows(columns, cells.chunks_exact(columns).map(|row| row.iter().zip(&model.parameters).map(cell).collect::<Vec<_>>()));
         let path = folder.path().join("suite");
-        for format in Format::NAMES.map(Format::named).into_iter().chain([None]) {
-            let as_json = pict::Options { is_json: true, ..pict::Options::default() };
+        for format in Format::ALL.map(|(format, _)| Some(format)).into_iter().chain([None]) {
             write_file(&path, |out| match format {
-                Some(format) => suite::write(out, &model, &written, format),
-                None => suite::write_as_pict(out, &model, &written, &as_json),
+                Some(format) => suite::write(out, &crate::shown(&model, &written), format),
+                None => suite::write_as_pict_json(out, &crate::shown(&model, &written)),
             }).unwrap();
+            // A row of nothing but nulls is an empty row, which is passed over as in any format.
+            let is_kept = |row: &&[u16]| format != Some(Format::TypedJson) || row.iter().any(|&value| value != FREE);
+            let written = Suite::from_rows(columns, written.rows().filter(is_kept));
             prop_assert_eq!(&suite::read(&path, &model).unwrap(), &written, "{:?}", format);
         }
     }

@@ -11,11 +11,16 @@ mod suites;
 mod tables;
 mod toml_models;
 
-use tway_algorithms::space;
+use tway_algorithms::{Model, Suite, space};
+use tway_formats::suite::TextTable;
 use tway_formats::{Error, LoadedModel, Source, parse_model};
 
 fn load(text: &str) -> Result<LoadedModel, Error> {
     parse_model(Source::new("model.txt", text))
+}
+
+fn shown(model: &Model, suite: &Suite) -> TextTable {
+    TextTable::of_suite(model, suite, &[], '~')
 }
 
 fn valid_rows(loaded: &LoadedModel) -> u64 {

@@ -135,8 +135,12 @@ fn a_spreadsheet_reads_the_same_however_it_was_saved() {
     }
     let folder = tempfile::tempdir().unwrap();
     let mut workbook = std::fs::File::create(folder.path().join("m.xlsx")).unwrap();
-    suite::write(&mut workbook, &expected, &Suite::from_rows(2, [[0, 0], [1, 1], [2, 1]]), suite::Format::Xlsx)
-        .unwrap();
+    suite::write(
+        &mut workbook,
+        &crate::shown(&expected, &Suite::from_rows(2, [[0, 0], [1, 1], [2, 1]])),
+        suite::Format::Xlsx,
+    )
+    .unwrap();
     assert_eq!(Locator { base: folder.path().into(), ..Locator::default() }.load("m.xlsx").unwrap().model, expected);
     assert_says(parse_model(Source::new("m.csv", "OS,Rate\nLinux,1,5")), &["2:9", "no heading"]);
     assert_eq!(parse_model(Source::new("m.pict", "OS,Linux,Mac\nRate,1,2,3")).unwrap().model.domains(), [2, 3]);
@@ -190,7 +194,7 @@ fn a_workbook_may_have_dates_line_breaks_and_a_cell_far_away() {
     workbook.save(folder.path().join("m.xlsx")).unwrap();
     let model = Locator { base: folder.path().into(), ..Locator::default() }.load("m.xlsx").unwrap().model;
     let (row, mut text) = (Suite::from_rows(2, [[0, 0]]), Vec::new());
-    suite::write(&mut text, &model, &row, suite::Format::Tsv).unwrap();
+    suite::write(&mut text, &crate::shown(&model, &row), suite::Format::Tsv).unwrap();
     assert_eq!(text, b"Day\tNote\n2024-02-29\t\"two\nlines\"\n");
     assert_eq!(suite::parse(Source::decode("suite".into(), &text).unwrap(), &model).unwrap(), row);
 }

@@ -52,9 +52,9 @@ fn awkward_values_survive_every_format() {
     model.parameters[1].name = "B, \"b\"".into();
     let rows = (0..7).flat_map(|a| (0..5).map(move |b| [a, b]));
     let (suite, folder) = (Suite::from_rows(2, rows), tempfile::tempdir().unwrap());
-    for name in Format::NAMES {
+    for (format, name) in Format::ALL {
         let path = folder.path().join(name);
-        write_file(&path, |out| suite::write(out, &model, &suite, Format::named(name).unwrap())).unwrap();
+        write_file(&path, |out| suite::write(out, &crate::shown(&model, &suite), format)).unwrap();
         assert_eq!(suite::read(&path, &model).unwrap(), suite, "{name}");
     }
 }

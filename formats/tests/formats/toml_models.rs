@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use proptest::prelude::*;
 use tway_algorithms::classes::{Choice, ConcreteValues};
-use tway_algorithms::generators::{Settings, Unmonitored, by_name};
+use tway_algorithms::generators::{Algorithm, Settings, Unmonitored};
 use tway_algorithms::goal::{CoverageGoal, SeedRows};
 use tway_algorithms::{Model, Suite};
 use tway_datasets::Locator;
@@ -18,7 +18,7 @@ fn generate(loaded: &LoadedModel, seed: u64) -> (Suite, Vec<ConcreteValues>) {
         CoverageGoal::new(&loaded.model, &loaded.compile().unwrap(), loaded.model.strength_or_default(None)).unwrap();
     let suite = goal
         .generate(
-            by_name("ipog").unwrap(),
+            Algorithm::named("ipog").unwrap(),
             &SeedRows::default(),
             &Settings { seed, ..Settings::default() },
             &Unmonitored,
@@ -31,7 +31,7 @@ fn generate(loaded: &LoadedModel, seed: u64) -> (Suite, Vec<ConcreteValues>) {
 
 fn written(model: &Model, (suite, texts): &(Suite, Vec<ConcreteValues>), format: Format) -> Vec<u8> {
     let mut bytes = Vec::new();
-    suite::write_keeping(&mut bytes, model, suite, texts, format).unwrap();
+    suite::write(&mut bytes, &suite::TextTable::of_suite(model, suite, texts, '~'), format).unwrap();
     bytes
 }
 
@@ -118,7 +118,8 @@ fn members_of_classes_come_back_from_every_format_as_they_were() {
         for (seed, format) in (0..).zip([Format::Tsv, Format::Csv, Format::Json, Format::Xlsx]) {
             let (generated, path) = (generate(&loaded, seed), folder.path().join("suite"));
             std::fs::write(&path, written(&loaded.model, &generated, format)).unwrap();
-            assert_eq!(suite::read_with_texts(&path, &loaded.model).unwrap(), generated, "{format:?}");
+            let sheet = suite::Reader::new(&loaded.model).read(&path).unwrap();
+            assert_eq!((sheet.suite, sheet.texts), generated, "{format:?}");
         }
     }
     let texts: Vec<String> = rows(&load(short).unwrap(), 0).iter().map(|row| row["T"].clone()).collect();

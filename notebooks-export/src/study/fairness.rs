@@ -1,5 +1,6 @@
 //! Whether the contestants met on equal terms.
 
+use tway_algorithms::generators::Capability;
 use tway_experiments::analysis::Analysis;
 use tway_experiments::results::{Budget, ContestantRecord, Run};
 use tway_formats::words::{count, counted, duration, list};
@@ -24,8 +25,8 @@ pub(super) fn warnings(analysis: &Analysis) -> Vec<String> {
         let is_search = |one: &ContestantRecord| {
             one.algorithm
                 .as_deref()
-                .and_then(tway_algorithms::generators::by_name)
-                .is_some_and(|known| known.is_search())
+                .and_then(tway_algorithms::generators::Algorithm::named)
+                .is_some_and(|known| known.has(Capability::Shrinking))
         };
         let is_told =
             |one: &ContestantRecord| one.command.is_some() && one.budget.is_some_and(|budget| budget.time_s.is_some());

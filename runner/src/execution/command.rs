@@ -34,6 +34,8 @@ const INTERPRETERS: [(&str, char); 11] = [
     ("php", 'r'),
 ];
 
+/// How the program under test is started.
+#[derive(Clone, Debug)]
 pub struct Invocation {
     /// The program and its arguments, with placeholders.
     pub words: Vec<String>,
@@ -198,7 +200,7 @@ impl<'a> Program<'a> {
     }
 
     /// The program and its arguments for a row.
-    pub fn command(&self, row: &Row) -> Vec<String> {
+    fn command(&self, row: &Row) -> Vec<String> {
         let (program, arguments) = self.invocation.words.split_at(1);
         std::iter::once(self.filled(&program[0], row).unwrap_or_default())
             .chain(arguments.iter().filter_map(|word| self.filled(word, row)))
@@ -213,7 +215,7 @@ impl<'a> Program<'a> {
     }
 
     /// What to type at a shell to repeat a row. The program may read any of its variables, so all are there.
-    pub fn command_line(&self, row: &Row) -> String {
+    fn command_line(&self, row: &Row) -> String {
         let quote = |word: &str| shlex::try_quote(word).unwrap_or_default().into_owned();
         let variables: BTreeMap<&str, Option<String>> = self.environment(row).into_iter().collect();
         let removed =
@@ -235,6 +237,14 @@ fn kept(output: &str) -> &str {
 }
 
 impl Subject for Program<'_> {
+    fn reproduction(&self, row: &Row) -> String {
+        self.command_line(row)
+    }
+
+    fn complexity(&self, row: &Row) -> usize {
+        self.command(row).len()
+    }
+
     fn execute(&self, row: &Row) -> Result<Observation, Error> {
         let environment = self.environment(row).into_iter().map(|(name, value)| (name.into(), value.map(Into::into)));
         let job = Job {
@@ -256,7 +266,7 @@ impl Subject for Program<'_> {
         };
         let (usage, printed, errors) =
             run().map_err(|cause| Error::Process { program: format!("`{}`", job.command[0].display()), cause })?;
-        let cells = if self.results.is_empty() { Vec::new() } else { shown(self.model, row)?.1 };
+        let cells = if self.results.is_empty() { Vec::new() } else { shown(self.model, row).1 };
         let stated = self.stated.of(row);
         let results = self.results.iter().map(|&place| &cells[place]).chain(stated.into_iter().flatten());
         let expectation = Expected {

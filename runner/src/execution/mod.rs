@@ -16,7 +16,7 @@ use std::sync::{Mutex, MutexGuard};
 pub use campaign::Campaign;
 pub use command::{Invocation, Program};
 pub use flakiness::Tally;
-pub use output::{OutcomeTable, junit, outcome_row, shown};
+pub use output::{OutcomeTable, as_table, junit, outcome_row, shown};
 use tway_algorithms::Cell;
 use tway_algorithms::classes::{ConcreteValues, Span};
 
@@ -73,6 +73,16 @@ pub struct Observation {
 /// What is being tested.
 pub trait Subject: Sync {
     fn execute(&self, row: &Row) -> Result<Observation, Error>;
+
+    /// How a person repeats a row, in one line.
+    fn reproduction(&self, row: &Row) -> String {
+        format!("{:?}", row.cells)
+    }
+
+    /// Of several rows that show a cause, the one with the least of this is the example.
+    fn complexity(&self, _row: &Row) -> usize {
+        0
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -149,7 +159,8 @@ impl Cause {
     }
 }
 
-#[derive(Clone, Debug)]
+/// One suite of a campaign.
+#[derive(Clone, Debug, serde::Serialize)]
 pub struct Round {
     pub strength: usize,
     pub rows: usize,
@@ -158,7 +169,7 @@ pub struct Round {
 }
 
 /// How many of the tuples that avoid every cause lie in a passing row.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize)]
 pub struct Evidence {
     pub strength: usize,
     pub covered: u128,

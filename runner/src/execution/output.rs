@@ -3,25 +3,28 @@
 use std::io::{self, Write};
 
 use quick_xml::events::{BytesDecl, BytesText, Event};
-use tway_algorithms::{Cell, Model, Suite};
+use tway_algorithms::{Model, Suite};
 use tway_formats::outcomes::OUTCOME_HEADINGS;
-use tway_formats::suite::as_shown;
+use tway_formats::pict::Syntax;
+use tway_formats::suite::TextTable;
 
 use super::{Log, Outcome, Record, Row};
-use crate::Error;
 
-/// The headings and the cells of a row, with its expected results.
-pub fn shown(model: &Model, row: &Row) -> Result<(Vec<String>, Vec<String>), Error> {
+/// A row as a table of text, with its expected results.
+pub fn as_table(model: &Model, row: &Row) -> TextTable {
     let suite = Suite::from_rows(row.cells.len(), [&row.cells]);
-    let (names, suite) = as_shown(model, &suite, std::slice::from_ref(&row.texts))?;
-    Ok(Cell::of(suite.row(0))
-        .map(|cell| (names.parameters[cell.column].name.clone(), names.value(cell).name.clone()))
-        .unzip())
+    TextTable::of_suite(model, &suite, std::slice::from_ref(&row.texts), Syntax::default().negative)
+}
+
+/// The headings and the cells of that table.
+pub fn shown(model: &Model, row: &Row) -> (Vec<String>, Vec<String>) {
+    let table = as_table(model, row);
+    (table.headings().map(String::from).collect(), table.row(0).map(String::from).collect())
 }
 
 /// The headings and the cells of a row with its outcome. Given the final log, it also names the row's causes, as faults.
-pub fn outcome_row(model: &Model, record: &Record, log: Option<&Log>) -> Result<(Vec<String>, Vec<String>), Error> {
-    let (mut header, mut cells) = shown(model, &record.row)?;
+pub fn outcome_row(model: &Model, record: &Record, log: Option<&Log>) -> (Vec<String>, Vec<String>) {
+    let (mut header, mut cells) = shown(model, &record.row);
     let is_free = |name: &str| header.iter().all(|taken| !taken.eq_ignore_ascii_case(name));
     let Record { row, observation, .. } = record;
     let faults = |log: &Log| {
@@ -40,7 +43,7 @@ pub fn outcome_row(model: &Model, record: &Record, log: Option<&Log>) -> Result<
         header.push(name.into());
         cells.push(cell);
     }
-    Ok((header, cells))
+    (header, cells)
 }
 
 /// Delimited text that is whole after each row.
@@ -54,8 +57,8 @@ impl<W: Write> OutcomeTable<W> {
         Self { writer: csv::WriterBuilder::new().delimiter(separator).from_writer(out), is_headed: false }
     }
 
-    pub fn push(&mut self, model: &Model, record: &Record, log: Option<&Log>) -> io::Result<()> {
-        let (header, cells) = outcome_row(model, record, log).map_err(io::Error::other)?;
+    pub fn push(&mut self, model: &Model, record: &Record) -> io::Result<()> {
+        let (header, cells) = outcome_row(model, record, None);
         if !std::mem::replace(&mut self.is_headed, true) {
             self.writer.write_record(header)?;
         }
@@ -123,7 +126,7 @@ fn test_case<W: Write>(
     model: &Model,
     Record { row, observation, .. }: &Record,
 ) -> io::Result<()> {
-    let (header, cells) = shown(model, row).map_err(io::Error::other)?;
+    let (header, cells) = shown(model, row);
     let name = header
         .iter()
         .zip(cells)

@@ -22,7 +22,8 @@ impl Stated {
     /// `others` are the file's columns that are not parameters, and `places` those of the model's results in a shown row.
     /// Where the model has results, the file must agree with them and adds nothing.
     pub fn new(model: &Model, places: &[usize], rows: &[Row], others: &[Column]) -> Result<Self, Error> {
-        let own: Vec<_> = others.iter().filter(|other| is_general(&other.0) || other.0.starts_with('$')).collect();
+        let own: Vec<_> =
+            others.iter().filter(|other| is_general(&other.heading) || other.heading.starts_with('$')).collect();
         let mut stated = Self::default();
         for (index, row) in rows.iter().enumerate().filter(|_| !others.is_empty()) {
             let conflict = |here: &str, there: String| Error::ConflictingResult {
@@ -31,7 +32,7 @@ impl Stated {
                 contradiction: there,
             };
             if places.is_empty() {
-                let results: Vec<String> = own.iter().map(|column| column.1[index].clone()).collect();
+                let results: Vec<String> = own.iter().map(|column| column.cells[index].clone()).collect();
                 if results.iter().all(String::is_empty) {
                     continue;
                 }
@@ -43,16 +44,19 @@ impl Stated {
                 alike.push((row.clone(), results));
                 continue;
             }
-            let (headings, cells) = shown(model, row)?;
+            let (headings, cells) = shown(model, row);
             let names = |heading: &str, place: usize| {
                 heading.to_lowercase() == headings[place].to_lowercase() || places.len() == 1 && is_general(heading)
             };
-            let is_stray = |column: &&&Column| !places.iter().any(|&place| names(&column.0, place));
-            if let Some((heading, texts)) = own.iter().filter(is_stray).find(|column| !column.1[index].is_empty()) {
+            let is_stray = |column: &&&Column| !places.iter().any(|&place| names(&column.heading, place));
+            if let Some(Column { heading, cells: texts, .. }) =
+                own.iter().filter(is_stray).find(|column| !column.cells[index].is_empty())
+            {
                 return Err(conflict(&texts[index], format!("the model has no result {heading:?}")));
             }
             for &place in places {
-                let mut texts = others.iter().filter(|other| names(&other.0, place)).map(|other| &*other.1[index]);
+                let mut texts =
+                    others.iter().filter(|other| names(&other.heading, place)).map(|other| &*other.cells[index]);
                 if let Some(text) = texts.find(|text| !matches!(*text, "" | "?") && !are_same(text, &cells[place])) {
                     return Err(conflict(text, format!("the model expects {:?}", cells[place])));
                 }

@@ -27,7 +27,7 @@ use rand::SeedableRng;
 use super::draft::{Draft, strongest_first};
 use super::field::Field;
 use super::search::{self, Shrinking, Start};
-use super::{Context, Generated, Generator, SEARCHING, Tuning, ipog};
+use super::{Capability, Context, Generated, Generator, ipog};
 use crate::seed::Rng;
 use crate::{Error, Problem};
 
@@ -37,8 +37,8 @@ const STARTER_PRIORITY: f64 = 0.3;
 pub(super) struct Construct;
 
 impl Generator for Construct {
-    fn tunings(&self) -> &[Tuning] {
-        SEARCHING
+    fn capabilities(&self) -> &[Capability] {
+        &[Capability::Effort, Capability::StopAt]
     }
 
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
@@ -102,20 +102,18 @@ impl<'a> Constructions<'a> {
 
     /// The searches that could still beat a suite of this many rows.
     pub fn ingredient_searches(&mut self, rows: usize) -> &mut [IngredientSearch] {
-        self.ingredient_searches.retain_mut(|ingredient_search| {
-            ingredient_search.aim_below((rows as f64 / ingredient_search.share) as usize)
-        });
+        self.ingredient_searches.retain_mut(|search| search.aim_below((rows as f64 / search.share) as usize));
         &mut self.ingredient_searches
     }
 
     /// The suite of an array that a search has found since the last call.
-    pub fn next_caught(&mut self, context: &Context) -> Option<Result<Start, Error>> {
-        let ingredient_search = self
+    pub fn next_found(&mut self, context: &Context) -> Option<Result<Start, Error>> {
+        let search = self
             .ingredient_searches
             .iter_mut()
-            .filter(|ingredient_search| ingredient_search.catch.is_some())
-            .min_by_key(|ingredient_search| ingredient_search.below)?;
-        let (catch, share, rows) = (ingredient_search.catch.take()?, ingredient_search.share, ingredient_search.below);
+            .filter(|search| search.catch.is_some())
+            .min_by_key(|search| search.below)?;
+        let (catch, share, rows) = (search.catch.take()?, search.share, search.below);
         for other in self.ingredient_searches.iter_mut().filter(|other| other.share == share) {
             other.catch = None;
             other.aim_below(rows);

@@ -21,14 +21,14 @@ use table::Table;
 
 use super::draft::{Draft, strongest_first};
 use super::tuples::{Layout, Ranking};
-use super::{Context, Generated, Generator, Tuning};
+use super::{Capability, Context, Generated, Generator};
 use crate::constraints::{Exclusions, Solver};
 use crate::{Cell, Error, FREE, Group, Problem, bits};
 
 pub(super) struct Ipog;
 
 impl Generator for Ipog {
-    fn tunings(&self) -> &[Tuning] {
+    fn capabilities(&self) -> &[Capability] {
         &[]
     }
 

@@ -16,7 +16,7 @@ pub(super) use linear::{bush, bush_columns, zero_sum};
 use super::draft::Draft;
 use super::field::Field;
 use super::fit::{Fitted, fit, widest_first};
-use super::{Context, Generated, Generator, Tuning};
+use super::{Capability, Context, Generated, Generator};
 use crate::coverage::array_name;
 use crate::model::shape;
 use crate::{Cell, Error, Problem, Suite};
@@ -33,8 +33,8 @@ pub const MAX_RUNS: usize = 10_000_000;
 pub(super) struct OrthogonalArray;
 
 impl Generator for OrthogonalArray {
-    fn tunings(&self) -> &[Tuning] {
-        &[]
+    fn capabilities(&self) -> &[Capability] {
+        &[Capability::OrthogonalArray]
     }
 
     fn generate(&self, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {

@@ -17,7 +17,7 @@ use super::uncovered_tuples::BASE;
 
 /// One move in this many goes into any row, and not one that is a cell away.
 const FAR: usize = 32;
-/// And one in this many of those is mended by the solver.
+/// And one in this many of those is repaired by the solver.
 const FORCED: usize = 64;
 
 pub(super) struct Annealing {
@@ -35,21 +35,21 @@ impl Policy for Annealing {
     }
 
     /// Proposes moves for one tuple until one is taken, or there have been as many as it has near rows.
-    fn turn(&mut self, search_state: &mut SearchState, kernel: &mut Kernel) {
-        if std::mem::replace(&mut self.rows, search_state.len()) != search_state.len() {
+    fn turn(&mut self, state: &mut SearchState, kernel: &mut Kernel) {
+        if std::mem::replace(&mut self.rows, state.len()) != state.len() {
             self.schedule.restart();
         }
-        kernel.aim(search_state);
+        kernel.aim(state);
         for _ in 0..kernel.near.len().max(1) {
-            search_state.work += 25;
+            state.work += 25;
             // Taking a move that scores at least T ln u is the Metropolis rule, decided before any costly mending.
             let least = (self.schedule.temperature * BASE as f64 * libm::log(1.0 - kernel.rng.random::<f64>())) as i64;
-            let Some(score) = self.propose(search_state, kernel, least) else { continue };
+            let Some(score) = self.propose(state, kernel, least) else { continue };
             if score < 0 {
                 self.schedule.record(score >= least);
             }
             if score >= least {
-                return search_state.apply(&self.proposal);
+                return state.apply(&self.proposal);
             }
         }
     }
@@ -57,27 +57,27 @@ impl Policy for Annealing {
 
 impl Annealing {
     /// The score of a random move. If that is below `least`, the move may be unfinished.
-    fn propose(&mut self, search_state: &mut SearchState, kernel: &mut Kernel, least: i64) -> Option<i64> {
+    fn propose(&mut self, state: &mut SearchState, kernel: &mut Kernel, least: i64) -> Option<i64> {
         let made = if kernel.near.is_empty() || kernel.below(FAR) == 0 {
-            let row = kernel.any_row(search_state);
+            let row = kernel.any_row(state);
             match kernel.below(FORCED) {
-                0 => kernel.force(search_state, &mut self.proposal),
-                _ => kernel.propose(search_state, row, i64::MAX, &mut self.proposal),
+                0 => kernel.force(state, &mut self.proposal),
+                _ => kernel.propose(state, row, i64::MAX, &mut self.proposal),
             }
         } else {
             let index = kernel.below(kernel.near.len());
             let near = kernel.near[index];
-            let hope = kernel.gain(near) - search_state.slot(near.row, near.column).loss;
+            let hope = kernel.gain(near) - state.slot(near.row, near.column).loss;
             if hope < least {
                 return Some(hope);
             }
-            let made = kernel.propose(search_state, near.row, i64::MAX, &mut self.proposal);
+            let made = kernel.propose(state, near.row, i64::MAX, &mut self.proposal);
             if made && self.proposal.cells.len() == 1 {
                 return Some(hope);
             }
             made
         };
-        made.then(|| search_state.score(&self.proposal))
+        made.then(|| state.score(&self.proposal))
     }
 }
 

@@ -5,7 +5,7 @@ use rand::seq::SliceRandom;
 use smallvec::SmallVec;
 
 use super::search_state::{Move, SearchState};
-use crate::constraints::{Mender, Solver};
+use crate::constraints::{Repairer, Solver};
 use crate::seed::Rng;
 use crate::{Cell, Problem, bits};
 
@@ -19,7 +19,7 @@ pub(super) struct Near {
 pub(super) struct Kernel<'a> {
     pub rng: Rng,
     solver: Solver<'a>,
-    mender: Mender<'a>,
+    repairer: Repairer<'a>,
     /// The open tuple that the moves are to cover.
     target: Vec<Cell>,
     ids: Vec<u32>,
@@ -32,8 +32,8 @@ pub(super) struct Kernel<'a> {
 
 impl<'a> Kernel<'a> {
     pub fn new(problem: &'a Problem, rng: Rng) -> Self {
-        let (solver, mender) = (problem.constraints.solver(), Mender::new(&problem.constraints));
-        Self { rng, solver, mender, target: vec![], ids: vec![], lacking: vec![], gains: vec![], near: vec![] }
+        let (solver, repairer) = (problem.constraints.solver(), Repairer::new(&problem.constraints));
+        Self { rng, solver, repairer, target: vec![], ids: vec![], lacking: vec![], gains: vec![], near: vec![] }
     }
 
     #[inline]
@@ -42,55 +42,55 @@ impl<'a> Kernel<'a> {
     }
 
     /// Takes a random open tuple as the target and finds the rows near it. Returns its place among the open tuples.
-    pub fn aim(&mut self, search_state: &mut SearchState) -> usize {
-        let index = self.below(search_state.open.len());
+    pub fn aim(&mut self, state: &mut SearchState) -> usize {
+        let index = self.below(state.open.len());
         self.ids.clear();
-        self.ids.extend_from_slice(search_state.open.ids(index));
+        self.ids.extend_from_slice(state.open.ids(index));
         self.target.clear();
-        self.target.extend(self.ids.iter().map(|&id| search_state.targets.layout.cell(id as usize)));
+        self.target.extend(self.ids.iter().map(|&id| state.targets.layout.cell(id as usize)));
         self.near.clear();
         self.lacking.clear();
-        let words = search_state.holders.words;
+        let words = state.holders.words;
         self.lacking.resize(words * self.ids.len(), !0);
         for ((lacking, &id), &Cell { column, .. }) in
             self.lacking.chunks_exact_mut(words).zip(&self.ids).zip(&self.target)
         {
             if self.ids.len() == 1 {
                 lacking.fill(0);
-                search_state.live.iter().for_each(|&row| bits::set(lacking, row));
+                state.live.iter().for_each(|&row| bits::set(lacking, row));
             }
             for &other in self.ids.iter().filter(|&&other| other != id) {
-                lacking.iter_mut().zip(search_state.holders.of(other)).for_each(|(rows, holders)| *rows &= holders);
+                lacking.iter_mut().zip(state.holders.of(other)).for_each(|(rows, holders)| *rows &= holders);
             }
             for (word, &rows) in lacking.iter().enumerate() {
                 bits::ones_in(rows, word).for_each(|row| self.near.push(Near { row, column }));
             }
         }
-        search_state.work += (100 + self.lacking.len() * 3 + 6 * self.near.len()) as u64;
-        self.weigh(search_state);
+        state.work += (100 + self.lacking.len() * 3 + 6 * self.near.len()) as u64;
+        self.weigh(state);
         index
     }
 
     /// Works out [`Self::gain`] for all the near rows at once.
-    fn weigh(&mut self, search_state: &mut SearchState) {
-        let words = search_state.holders.words;
+    fn weigh(&mut self, state: &mut SearchState) {
+        let words = state.holders.words;
         self.gains.resize(64 * words, 0);
         self.near.iter().for_each(|near| self.gains[near.row] = 0);
-        let mut work = 6 * search_state.open.len();
-        for (tuple, weight) in search_state.open.iter() {
+        let mut work = 6 * state.open.len();
+        for (tuple, weight) in state.open.iter() {
             for (lacking, id) in self.lacking.chunks_exact(words).zip(&self.ids) {
                 if !tuple.iter().fold(false, |has, other| has | (other == id)) {
                     continue;
                 }
                 work += 20 + 4 * words;
                 for (word, &rows) in lacking.iter().enumerate().filter(|&(_, &rows)| rows != 0) {
-                    let holders = |other: &u32| if other == id { !0 } else { search_state.holders.of(*other)[word] };
+                    let holders = |other: &u32| if other == id { !0 } else { state.holders.of(*other)[word] };
                     let covering = tuple.iter().fold(rows, |rows, other| rows & holders(other));
                     bits::ones_in(covering, word).for_each(|row| self.gains[row] += weight);
                 }
             }
         }
-        search_state.work += work as u64;
+        state.work += work as u64;
     }
 
     /// The weight of the open tuples that a near row would cover with the cell that it lacks.
@@ -99,64 +99,66 @@ impl<'a> Kernel<'a> {
         self.gains[near.row]
     }
 
-    pub fn any_row(&mut self, search_state: &SearchState) -> usize {
-        search_state.live[self.below(search_state.len())]
+    pub fn any_row(&mut self, state: &SearchState) -> usize {
+        state.live[self.below(state.len())]
     }
 
     /// Starts the move that writes the target into a row. Fails if that would change a kept cell.
     #[inline]
-    fn start(&self, search_state: &SearchState, row: usize, proposal: &mut Move) -> bool {
+    fn start(&self, state: &SearchState, row: usize, proposal: &mut Move) -> bool {
         proposal.row = row;
         proposal.cells.clear();
         proposal.flips.clear();
-        let missing = self.target.iter().zip(&self.ids).filter(|&(cell, &id)| search_state.ids(row)[cell.column] != id);
+        let missing = self.target.iter().zip(&self.ids).filter(|&(cell, &id)| state.ids(row)[cell.column] != id);
         proposal.cells.extend(missing.map(|(&cell, _)| cell));
-        !proposal.cells.iter().any(|cell| search_state.targets.is_kept(row, cell.column))
+        !proposal.cells.iter().any(|cell| state.targets.is_kept(row, cell.column))
     }
 
     /// Makes the move that writes the target into a row, with the cells that the row needs to stay valid. Fails if
     /// none are found whose loss is within `budget`.
     #[inline]
-    pub fn propose(&mut self, search_state: &mut SearchState, row: usize, budget: i64, proposal: &mut Move) -> bool {
-        search_state.work += 20;
-        if !self.start(search_state, row, proposal) {
+    pub fn propose(&mut self, state: &mut SearchState, row: usize, budget: i64, proposal: &mut Move) -> bool {
+        state.work += 20;
+        if !self.start(state, row, proposal) {
             return false;
         }
-        if !proposal.cells.iter().any(|cell| search_state.targets.problem.constraints.binds(cell.column)) {
+        if !proposal.cells.iter().any(|cell| state.targets.problem.constraints.binds(cell.column)) {
             return true;
         }
-        let (state, slots) = search_state.state_and_slots(row);
+        let (solver_state, slots) = state.state_and_slots(row);
         let (price, changes) = (|column: usize| slots[column].loss, (&mut proposal.cells, &mut proposal.flips));
-        let mended = self.mender.repair(state, &self.target, (price, budget), changes, &mut self.rng);
-        search_state.work += 60 + std::mem::take(&mut self.mender.work);
-        mended
+        let repaired = self.repairer.repair(solver_state, &self.target, (price, budget), changes, &mut self.rng);
+        state.work += 60 + std::mem::take(&mut self.repairer.work);
+        repaired
     }
 
     /// Like [`Self::propose`] for a random row, but slow and sure: the solver keeps each other cell that it can, the
     /// costly ones first. Fails only if the row's kept cells forbid the target.
-    pub fn force(&mut self, search_state: &mut SearchState, proposal: &mut Move) -> bool {
-        let (targets, row) = (search_state.targets, self.any_row(search_state));
-        if !self.start(search_state, row, proposal) {
+    pub fn force(&mut self, state: &mut SearchState, proposal: &mut Move) -> bool {
+        let (targets, row) = (state.targets, self.any_row(state));
+        if !self.start(state, row, proposal) {
             return false;
         }
         let is_other = |cell: &Cell| self.target.iter().all(|wanted| wanted.column != cell.column);
-        let cells = search_state.ids(row).iter().map(|&id| targets.layout.cell(id as usize));
+        let cells = state.ids(row).iter().map(|&id| targets.layout.cell(id as usize));
         let bound = cells.filter(|cell| targets.problem.constraints.binds(cell.column) && is_other(cell));
         let (kept, mut others): (SmallVec<Cell, 8>, SmallVec<Cell, 8>) =
             bound.partition(|cell| targets.is_kept(row, cell.column));
-        search_state.work += (100 + 40 * others.len() + targets.problem.columns()) as u64;
-        let mut state = self.solver.blank().to_vec();
-        if !self.solver.assign(&mut state, self.target.iter().copied().chain(kept)) {
+        state.work += (100 + 40 * others.len() + targets.problem.columns()) as u64;
+        let mut solver_state = self.solver.blank().to_vec();
+        if !self.solver.assign(&mut solver_state, self.target.iter().copied().chain(kept)) {
             return false;
         }
         others.shuffle(&mut self.rng);
-        others.sort_by_key(|cell| -search_state.slot(row, cell.column).loss);
-        others.retain(|cell| !self.solver.assign(&mut state, [*cell]));
+        others.sort_by_key(|cell| -state.slot(row, cell.column).loss);
+        others.retain(|cell| !self.solver.assign(&mut solver_state, [*cell]));
         for Cell { column, .. } in others {
-            proposal.cells.push(Cell { column, value: self.solver.draw_value(&mut state, column, &[], &mut self.rng) });
+            proposal
+                .cells
+                .push(Cell { column, value: self.solver.draw_value(&mut solver_state, column, &[], &mut self.rng) });
         }
-        search_state.work += self.solver.take_work();
-        let changes = (0..).zip(search_state.state_and_slots(row).0.iter().zip(state));
+        state.work += self.solver.take_work();
+        let changes = (0..).zip(state.state_and_slots(row).0.iter().zip(solver_state));
         proposal.flips.extend(changes.filter(|&(_, (old, new))| (old ^ new) & 1 == 1).map(|(var, _)| var));
         true
     }

@@ -26,7 +26,7 @@ pub(super) use start::Start;
 
 use super::construct::Constructions;
 use super::ipog::Ipog;
-use super::{Context, Generated, Generator, SEARCHING, Tuning};
+use super::{Capability, Context, Generated, Generator, SEARCHING};
 use crate::seed::Rng;
 use crate::{Error, Problem};
 
@@ -49,7 +49,7 @@ trait Policy: Send {
     fn new(worker: usize) -> Self;
 
     /// Makes at most one move on a search state that has an open tuple.
-    fn turn(&mut self, search_state: &mut SearchState, kernel: &mut Kernel);
+    fn turn(&mut self, state: &mut SearchState, kernel: &mut Kernel);
 }
 
 /// One policy, on IPOG's suite or the problem's own start.
@@ -59,7 +59,7 @@ pub(super) enum Search {
 }
 
 impl Generator for Search {
-    fn tunings(&self) -> &[Tuning] {
+    fn capabilities(&self) -> &[Capability] {
         SEARCHING
     }
 
@@ -67,8 +67,8 @@ impl Generator for Search {
         let (start, budget) =
             (Start::given_or(problem, || Ipog.generate(problem, context))?, (context.effort(), Shrinking::Always));
         match self {
-            Self::Annealing => portfolio::portfolio::<anneal::Annealing>(problem, start, |_| None, budget, context),
-            Self::Weighting => portfolio::portfolio::<weighting::Weighting>(problem, start, |_| None, budget, context),
+            Self::Annealing => portfolio::improve::<anneal::Annealing>(problem, start, |_| None, budget, context),
+            Self::Weighting => portfolio::improve::<weighting::Weighting>(problem, start, |_| None, budget, context),
         }
     }
 }
@@ -81,7 +81,7 @@ pub(super) fn improve<'a>(
     budget: (u64, Shrinking),
     context: &mut Context,
 ) -> Result<Generated, Error> {
-    portfolio::portfolio::<weighting::Weighting>(problem, start, constructions, budget, context)
+    portfolio::improve::<weighting::Weighting>(problem, start, constructions, budget, context)
 }
 
 /// About how much effort it takes to set up a search of this many rows.

@@ -1,4 +1,4 @@
-//! One run from start to end. Teams shrink rival starts, searches look for better ones, and a proof may end it early.
+//! One run from start to end. Worker groups shrink rival starts, searches look for better ones, and a proof may end it early.
 
 use std::convert::Infallible;
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -24,7 +24,7 @@ const WIDENING: u64 = 2000;
 /// A worker's effort in a round grows with the effort so far, up to this.
 const LONGEST_ROUND: u64 = 16;
 const LONGEST_PROOF: u64 = 1024;
-const MOST_TEAMS: usize = 3;
+const MOST_WORKER_GROUPS: usize = 3;
 /// No start is expected to shrink below this share of its rows.
 const DEEPEST: f64 = 0.6;
 /// How often a worker group is picked for a round, against a search's usual 1.
@@ -35,7 +35,7 @@ const MAX_RAISED: usize = 900_000;
 const BYTES_PER_RAISED: f64 = 20.0;
 
 /// Improves on a start for at most `limit` effort: by shrinking, and by any constructions.
-pub(super) fn portfolio<'a, P: Policy>(
+pub(super) fn improve<'a, P: Policy>(
     problem: &'a Problem,
     start: Start,
     constructions: impl FnOnce(&mut Rng) -> Option<Constructions<'a>>,
@@ -49,28 +49,29 @@ pub(super) fn portfolio<'a, P: Policy>(
     }
     let (rows, wanted) = (start.suite.len(), (!start.is_complete).then(|| start.suite.clone()));
     let constructions = constructions(&mut rng);
-    let mut portfolio = Portfolio { problem, incumbent, rng, constructions, waiting: vec![start], has_teams: false };
+    let mut portfolio =
+        Portfolio { problem, incumbent, rng, constructions, waiting: vec![start], has_worker_groups: false };
     if portfolio.build_plans().is_continue() {
         let (targets, rows) = (portfolio.targets(wanted.as_ref()), portfolio.incumbent.best.len());
         let tuples: f64 = targets.groups.iter().map(|group| rows as f64 * group.column_sets(group.strength)).sum();
         let worker = SearchState::bytes(&targets, rows) + tuples.min(MAX_RAISED as f64) * BYTES_PER_RAISED;
-        let shrinks = match context.reserve((1 + MOST_TEAMS) as f64 * worker) {
+        let shrinks = match context.reserve((1 + MOST_WORKER_GROUPS) as f64 * worker) {
             Err(refusal) if shrinking == Shrinking::Always => return Err(refusal),
             room => room.is_ok() && shrinking != Shrinking::Never,
         };
         // Like the seed, the memory limit is part of what decides the suite.
-        let room = ((context.settings.memory as f64 / worker) as usize + 1).saturating_sub(MOST_TEAMS);
+        let room = ((context.settings.memory as f64 / worker) as usize + 1).saturating_sub(MOST_WORKER_GROUPS);
         _ = portfolio
             .run::<P>(shrinks.then_some(&targets), if shrinks { room.min(MOST_WORKERS) } else { MOST_WORKERS });
     }
     let mut generated = portfolio.incumbent.close();
     let is_whole = generated.suite.rows().all(|row| !row.contains(&crate::FREE));
     let has_weights = problem.weights.iter().any(|weights| !weights.is_empty());
-    if portfolio.has_teams && generated.suite.len() < rows && is_whole && has_weights {
+    if portfolio.has_worker_groups && generated.suite.len() < rows && is_whole && has_weights {
         // The cells that coverage does not need are freed again, to be filled by weight.
         let targets = TargetTuples::new(problem, problem.groups.clone(), wanted.as_ref());
-        let Continue(search_state) = SearchState::new::<Infallible>(&targets, &generated.suite, |_| Continue(()));
-        generated.suite = search_state.into_sparse_suite();
+        let Continue(state) = SearchState::new::<Infallible>(&targets, &generated.suite, |_| Continue(()));
+        generated.suite = state.into_sparse_suite();
     }
     Ok(generated)
 }
@@ -82,7 +83,7 @@ struct Portfolio<'a, 'c> {
     constructions: Option<Constructions<'a>>,
     /// Starts that have no worker group yet.
     waiting: Vec<Start>,
-    has_teams: bool,
+    has_worker_groups: bool,
 }
 
 type Job<'j> = Box<dyn FnOnce(u64) + Send + 'j>;
@@ -126,20 +127,20 @@ impl<'a> Portfolio<'a, '_> {
     }
 
     /// Gives the promising starts a worker group each, in place of the worst. Each worker group has the turns it has had, weighted.
-    fn form_teams<'f, P: Policy>(
+    fn form_worker_groups<'f, P: Policy>(
         &mut self,
         targets: &'f TargetTuples<'f>,
-        teams: &mut Vec<(f64, WorkerGroup<'f, P>)>,
+        worker_groups: &mut Vec<(f64, WorkerGroup<'f, P>)>,
         now: f64,
     ) -> ControlFlow<()> {
         self.waiting.sort_by_key(|start| start.suite.len());
-        for mut start in std::mem::take(&mut self.waiting).into_iter().take(MOST_TEAMS) {
+        for mut start in std::mem::take(&mut self.waiting).into_iter().take(MOST_WORKER_GROUPS) {
             if DEEPEST * start.suite.len() as f64 <= self.incumbent.best.len() as f64 {
                 self.fill(&mut start);
-                teams.sort_by_key(|(_, worker_group)| worker_group.best.len());
-                teams.truncate(MOST_TEAMS - 1);
-                self.has_teams = true;
-                teams.push((
+                worker_groups.sort_by_key(|(_, worker_group)| worker_group.best.len());
+                worker_groups.truncate(MOST_WORKER_GROUPS - 1);
+                self.has_worker_groups = true;
+                worker_groups.push((
                     now,
                     WorkerGroup::new(targets, start, Rng::from_rng(&mut self.rng), |steps| {
                         self.incumbent.spend(steps)
@@ -147,13 +148,14 @@ impl<'a> Portfolio<'a, '_> {
                 ));
             }
         }
-        teams.sort_by_key(|(_, worker_group)| worker_group.best.len());
+        worker_groups.sort_by_key(|(_, worker_group)| worker_group.best.len());
         let rows = self.incumbent.best.len();
         let mut leads = true;
-        teams.retain_mut(|(_, worker_group)| {
+        worker_groups.retain_mut(|(_, worker_group)| {
             worker_group.might_reach(rows.saturating_sub(1)) | std::mem::take(&mut leads)
         });
-        for (_, worker_group) in teams.iter_mut().filter(|(_, worker_group)| worker_group.raised() > MAX_RAISED) {
+        for (_, worker_group) in worker_groups.iter_mut().filter(|(_, worker_group)| worker_group.raised() > MAX_RAISED)
+        {
             worker_group.start_afresh(targets, |steps| self.incumbent.spend(steps))?;
         }
         Continue(())
@@ -161,20 +163,23 @@ impl<'a> Portfolio<'a, '_> {
 
     /// Plays rounds until the incumbent ends the run, or nothing is left to try. Without a set of targets nothing is shrunk.
     fn run<P: Policy>(&mut self, targets: Option<&TargetTuples>, most_workers: usize) -> ControlFlow<()> {
-        let (mut teams, mut proving, mut now) = (Vec::<(f64, WorkerGroup<P>)>::new(), 1, 0.0);
+        let (mut worker_groups, mut proving, mut now) = (Vec::<(f64, WorkerGroup<P>)>::new(), 1, 0.0);
         let head_start = if is_huge(self.problem, self.incumbent.best.len()) { HEAD_START } else { 0 };
         loop {
             let (rows, (spent, _)) = (self.incumbent.best.len(), self.incumbent.spent_and_stalled());
-            let mut has_hunts =
-                || self.constructions.as_mut().is_some_and(|hunted| !hunted.ingredient_searches(rows).is_empty());
-            let targets = targets.filter(|_| spent >= head_start || !has_hunts());
+            let mut has_ingredient_searches = || {
+                self.constructions
+                    .as_mut()
+                    .is_some_and(|constructions| !constructions.ingredient_searches(rows).is_empty())
+            };
+            let targets = targets.filter(|_| spent >= head_start || !has_ingredient_searches());
             if let Some(targets) = targets {
-                self.form_teams(targets, &mut teams, now)?;
+                self.form_worker_groups(targets, &mut worker_groups, now)?;
             }
             let (spent, stalled) = self.incumbent.spent_and_stalled();
             proving = proving.min(1 + stalled);
             // Each try at a proof is twice as long as the last, and they take an eighth of the time spent stalled.
-            if let (Some(targets), Some((_, leader))) = (targets, teams.first())
+            if let (Some(targets), Some((_, leader))) = (targets, worker_groups.first())
                 && stalled >= 16 * proving
                 && targets.has_rules()
             {
@@ -189,53 +194,49 @@ impl<'a> Portfolio<'a, '_> {
             }
             let workers = ((stalled / WIDENING) as usize + 1).next_power_of_two().clamp(FEWEST_WORKERS, most_workers);
             let each = (spent / 16).clamp(1, LONGEST_ROUND);
-            let effort = self.round(&mut teams, workers, each, &mut now)?;
-            for (_, worker_group) in &mut teams {
+            let effort = self.round(&mut worker_groups, workers, each, &mut now)?;
+            for (_, worker_group) in &mut worker_groups {
                 worker_group.merge();
                 self.incumbent.offer(&worker_group.best, || worker_group.recipe.clone());
             }
             self.incumbent.spend(effort * UNIT)?;
             while let Some(built) =
-                self.constructions.as_mut().and_then(|hunted| hunted.next_caught(self.incumbent.context))
+                self.constructions.as_mut().and_then(|constructions| constructions.next_found(self.incumbent.context))
             {
                 self.enter(built, 1 + 2 * setup_effort(self.problem, self.incumbent.best.len()) as u64)?;
             }
         }
     }
 
-    /// Gives this many workers `each` effort, or less at the limit, and returns their total. They go to the teams and
+    /// Gives this many workers `each` effort, or less at the limit, and returns their total. They go to the worker groups and
     /// searches that have had the fewest weighted turns, and any left over to the leading worker group.
     fn round<P: Policy>(
         &mut self,
-        teams: &mut [(f64, WorkerGroup<P>)],
+        worker_groups: &mut [(f64, WorkerGroup<P>)],
         workers: usize,
         each: u64,
         now: &mut f64,
     ) -> ControlFlow<(), u64> {
         let (rows, target) = (self.incumbent.best.len(), self.incumbent.target());
         let ingredient_searches =
-            self.constructions.as_mut().map_or(&mut [][..], |hunted| hunted.ingredient_searches(rows));
-        let mut turns: Vec<f64> = teams
+            self.constructions.as_mut().map_or(&mut [][..], |constructions| constructions.ingredient_searches(rows));
+        let mut turns: Vec<f64> = worker_groups
             .iter()
             .map(|worker_group| worker_group.0)
-            .chain(ingredient_searches.iter().map(|ingredient_search| ingredient_search.turns))
+            .chain(ingredient_searches.iter().map(|search| search.turns))
             .collect();
         turns.sort_by(f64::total_cmp);
         let Some(&last) = turns.get(workers - 1).or(turns.last()) else { return Break(()) };
         let (mut jobs, mut spare) = (Vec::<Job>::new(), workers.saturating_sub(turns.len()));
         *now = turns[0];
-        for (turns, worker_group) in teams.iter_mut().filter(|(turns, _)| *turns <= last).take(workers) {
+        for (turns, worker_group) in worker_groups.iter_mut().filter(|(turns, _)| *turns <= last).take(workers) {
             *turns += each as f64 / if worker_group.is_stalled() { STALLED } else { IMPROVING };
-            let members = worker_group.muster(1 + std::mem::take(&mut spare), each).iter_mut();
+            let members = worker_group.resize(1 + std::mem::take(&mut spare), each).iter_mut();
             jobs.extend(members.map(|worker| Box::new(move |steps| worker.run(steps, target)) as Job));
         }
-        for ingredient_search in ingredient_searches
-            .iter_mut()
-            .filter(|ingredient_search| ingredient_search.turns <= last)
-            .take(workers - jobs.len())
-        {
-            ingredient_search.turns += each as f64 / ingredient_search.priority;
-            jobs.push(Box::new(|steps| ingredient_search.round(steps)));
+        for search in ingredient_searches.iter_mut().filter(|search| search.turns <= last).take(workers - jobs.len()) {
+            search.turns += each as f64 / search.priority;
+            jobs.push(Box::new(|steps| search.round(steps)));
         }
         let effort = (jobs.len() as u64 * each).min(self.incumbent.left());
         let steps = effort * UNIT / jobs.len() as u64;

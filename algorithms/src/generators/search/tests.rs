@@ -10,7 +10,7 @@ use super::targets::TargetTuples;
 use super::uncovered_tuples::BASE;
 use super::{Kernel, Policy, SearchState};
 use crate::constraints::Constraints;
-use crate::generators::{Settings, Unmonitored, by_name, run_and_fill};
+use crate::generators::{Algorithm, Settings, Unmonitored, run_and_fill};
 use crate::{Cell, Condition, Model, Problem, Suite, seed, subsets};
 
 /// The rows that hold each tuple.
@@ -46,18 +46,20 @@ fn losses_and_open_tuples_are_exact_with_either_store() {
             model.rules.push((!Condition::tuple(&[Cell { column: a, value: 0 }, Cell { column: b, value: 1 }])).into());
         }
         let problem = Problem::lower(&model, &Constraints::compile(&model).unwrap(), strength).unwrap();
-        let start = run_and_fill(by_name("ipog").unwrap(), &problem, &Settings::default(), &Unmonitored).unwrap().suite;
+        let start = run_and_fill(Algorithm::named("ipog").unwrap(), &problem, &Settings::default(), &Unmonitored)
+            .unwrap()
+            .suite;
         stores.insert(matches!(Store::new(&problem, &problem.groups[0], start.len()), Store::Table(_)));
         let (targets, wanted) = (TargetTuples::new(&problem, problem.groups.clone(), None), holders(&start, strength));
-        let Continue(mut search_state) = SearchState::new::<Infallible>(&targets, &start, |_| Continue(()));
+        let Continue(mut state) = SearchState::new::<Infallible>(&targets, &start, |_| Continue(()));
         // Annealing raises no weight, so every tuple weighs the same.
         let (mut kernel, mut policy) = (Kernel::new(&problem, seed::rng(1)), Annealing::new(0));
         for _ in 0..60 {
-            let suite = search_state.suite();
+            let suite = state.suite();
             let held = holders(&suite, strength);
             assert!(held.keys().all(|tuple| wanted.contains_key(tuple)), "a row is invalid");
-            let cells = |index| search_state.open.ids(index).iter().map(|&id| targets.layout.cell(id as usize));
-            let mut open: Vec<Vec<Cell>> = (0..search_state.open.len()).map(|index| cells(index).collect()).collect();
+            let cells = |index| state.open.ids(index).iter().map(|&id| targets.layout.cell(id as usize));
+            let mut open: Vec<Vec<Cell>> = (0..state.open.len()).map(|index| cells(index).collect()).collect();
             open.iter_mut().for_each(|tuple| tuple.sort());
             open.sort();
             assert!(open.iter().eq(wanted.keys().filter(|&tuple| !held.contains_key(tuple))), "{domains:?}");
@@ -66,14 +68,14 @@ fn losses_and_open_tuples_are_exact_with_either_store() {
             for (tuple, rows) in held.iter().filter(|(_, rows)| rows.len() == 1) {
                 tuple.iter().for_each(|cell| losses[rows[0]][cell.column] += BASE);
             }
-            for (&row, losses) in search_state.live.iter().zip(losses) {
-                assert!((0..domains.len()).map(|column| search_state.slot(row, column).loss).eq(losses), "{domains:?}");
+            for (&row, losses) in state.live.iter().zip(losses) {
+                assert!((0..domains.len()).map(|column| state.slot(row, column).loss).eq(losses), "{domains:?}");
             }
             if open.is_empty() {
-                let (place, _) = search_state.weakest_row().unwrap();
-                search_state.drop_row(place);
+                let (place, _) = state.weakest_row().unwrap();
+                state.drop_row(place);
             } else {
-                policy.turn(&mut search_state, &mut kernel);
+                policy.turn(&mut state, &mut kernel);
             }
         }
     }

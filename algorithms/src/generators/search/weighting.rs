@@ -5,7 +5,7 @@
 //! negative. Tuples that are hard to cover grow heavy, and the search learns to keep them.
 //!
 //! Departures: only the chosen tuple is raised, only when its move gains nothing, and by a small share of the first
-//! weight; weights are never forgotten; and a move that breaks a rule is mended by changing further cells.
+//! weight; weights are never forgotten; and a move that breaks a rule is repaired by changing further cells.
 
 use super::Policy;
 use super::kernel::{Kernel, Near};
@@ -39,56 +39,56 @@ impl Policy for Weighting {
         Self { raise, tenure, ..Self::default() }
     }
 
-    fn turn(&mut self, search_state: &mut SearchState, kernel: &mut Kernel) {
-        let target = kernel.aim(search_state);
-        self.tabu_after = search_state.turn.saturating_sub(1 + kernel.below(self.tenure) as u64);
+    fn turn(&mut self, state: &mut SearchState, kernel: &mut Kernel) {
+        let target = kernel.aim(state);
+        self.tabu_after = state.turn.saturating_sub(1 + kernel.below(self.tenure) as u64);
         self.best_score = None;
         self.ranked.clear();
         for &near in &kernel.near {
-            let slot = search_state.slot(near.row, near.column);
+            let slot = state.slot(near.row, near.column);
             if slot.changed <= self.tabu_after {
                 self.ranked.push(((kernel.gain(near) - slot.loss, !slot.changed), near));
             }
         }
-        search_state.work += 6 * kernel.near.len() as u64;
+        state.work += 6 * kernel.near.len() as u64;
 
         // Mending seldom improves a score, so the rows are tried best first until none can beat the best move.
         while let Some(index) = (0..self.ranked.len()).max_by_key(|&index| self.ranked[index].0) {
             let ((hope, _), near) = self.ranked.swap_remove(index);
-            search_state.work += 2 * self.ranked.len() as u64;
+            state.work += 2 * self.ranked.len() as u64;
             if self.best_score.is_some_and(|best| hope <= best) {
                 break;
             }
-            self.consider(search_state, kernel, near.row, Some(hope));
+            self.consider(state, kernel, near.row, Some(hope));
         }
         if self.best_score.is_none() {
             for _ in 0..FAR_ROWS {
-                let row = kernel.any_row(search_state);
-                self.consider(search_state, kernel, row, None);
+                let row = kernel.any_row(state);
+                self.consider(state, kernel, row, None);
             }
         }
 
         if self.best_score.is_none_or(|score| score <= 0) {
-            search_state.open.weights[target] += self.raise;
+            state.open.weights[target] += self.raise;
         }
-        if self.best_score.is_some() || kernel.below(PATIENCE) == 0 && kernel.force(search_state, &mut self.best) {
-            search_state.apply(&self.best);
+        if self.best_score.is_some() || kernel.below(PATIENCE) == 0 && kernel.force(state, &mut self.best) {
+            state.apply(&self.best);
         } else {
-            search_state.turn += 1;
+            state.turn += 1;
         }
     }
 }
 
 impl Weighting {
     /// Tries the target in a row. For a near row, `hope` is the score of its one cell.
-    fn consider(&mut self, search_state: &mut SearchState, kernel: &mut Kernel, row: usize, hope: Option<i64>) {
+    fn consider(&mut self, state: &mut SearchState, kernel: &mut Kernel, row: usize, hope: Option<i64>) {
         let budget = hope.zip(self.best_score).map_or(i64::MAX, |(hope, best)| hope - best - 1);
-        if !kernel.propose(search_state, row, budget, &mut self.trial)
-            || self.trial.cells.iter().any(|cell| search_state.slot(row, cell.column).changed > self.tabu_after)
+        if !kernel.propose(state, row, budget, &mut self.trial)
+            || self.trial.cells.iter().any(|cell| state.slot(row, cell.column).changed > self.tabu_after)
         {
             return;
         }
-        let score = hope.filter(|_| self.trial.cells.len() == 1).unwrap_or_else(|| search_state.score(&self.trial));
+        let score = hope.filter(|_| self.trial.cells.len() == 1).unwrap_or_else(|| state.score(&self.trial));
         if self.best_score.is_none_or(|best| score > best) {
             self.best_score = Some(score);
             std::mem::swap(&mut self.best, &mut self.trial);

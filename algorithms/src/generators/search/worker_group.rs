@@ -18,7 +18,7 @@ use crate::seed::Rng;
 const FIRST_REVIEW: u64 = 6;
 
 pub(super) struct Worker<'a, P> {
-    search_state: SearchState<'a>,
+    state: SearchState<'a>,
     kernel: Kernel<'a>,
     policy: P,
     /// The smallest complete suite of this round.
@@ -28,23 +28,23 @@ pub(super) struct Worker<'a, P> {
 impl<P: Policy> Worker<'_, P> {
     /// Searches for this many steps, or until it has `target` rows. Any steps beyond are owed to the next round.
     pub fn run(&mut self, steps: u64, target: usize) {
-        let search_state = &mut self.search_state;
-        while search_state.work < steps {
-            if !search_state.open.is_empty() {
-                self.policy.turn(search_state, &mut self.kernel);
+        let state = &mut self.state;
+        while state.work < steps {
+            if !state.open.is_empty() {
+                self.policy.turn(state, &mut self.kernel);
                 continue;
             }
-            let weakest = search_state.weakest_row().filter(|_| search_state.len() > target);
+            let weakest = state.weakest_row().filter(|_| state.len() > target);
             if weakest.is_none_or(|(_, loss)| loss > 0) {
-                self.found = Some(search_state.suite());
+                self.found = Some(state.suite());
             }
-            let Some((place, _)) = weakest else { return search_state.work = 0 };
-            search_state.drop_row(place);
+            let Some((place, _)) = weakest else { return state.work = 0 };
+            state.drop_row(place);
         }
-        if search_state.open.is_empty() {
-            self.found = Some(search_state.suite());
+        if state.open.is_empty() {
+            self.found = Some(state.suite());
         }
-        search_state.work -= steps;
+        state.work -= steps;
     }
 }
 
@@ -83,18 +83,18 @@ impl<'a, P: Policy> WorkerGroup<'a, P> {
         spend: impl FnMut(u64) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         self.workers.clear();
-        self.hire(SearchState::new(targets, &self.best, spend)?);
+        self.add_worker(SearchState::new(targets, &self.best, spend)?);
         ControlFlow::Continue(())
     }
 
-    fn hire(&mut self, search_state: SearchState<'a>) {
-        let kernel = Kernel::new(search_state.targets.problem, Rng::from_rng(&mut self.rng));
-        self.workers.push(Worker { search_state, kernel, policy: P::new(self.workers.len()), found: None });
+    fn add_worker(&mut self, state: SearchState<'a>) {
+        let kernel = Kernel::new(state.targets.problem, Rng::from_rng(&mut self.rng));
+        self.workers.push(Worker { state, kernel, policy: P::new(self.workers.len()), found: None });
     }
 
     /// The most weights that any worker has raised.
     pub fn raised(&self) -> usize {
-        self.workers.iter().map(|worker| worker.search_state.open.raised()).max().unwrap_or(0)
+        self.workers.iter().map(|worker| worker.state.open.raised()).max().unwrap_or(0)
     }
 
     /// Whether it has gone without a smaller suite for most of its life.
@@ -103,10 +103,10 @@ impl<'a, P: Policy> WorkerGroup<'a, P> {
     }
 
     /// Makes the worker group this large for a round of this effort each.
-    pub fn muster(&mut self, workers: usize, effort: u64) -> &mut [Worker<'a, P>] {
+    pub fn resize(&mut self, workers: usize, effort: u64) -> &mut [Worker<'a, P>] {
         self.workers.truncate(workers);
         for number in self.workers.len()..workers {
-            self.hire(self.workers[number / 2].search_state.clone());
+            self.add_worker(self.workers[number / 2].state.clone());
         }
         self.spent += effort;
         &mut self.workers
@@ -120,11 +120,11 @@ impl<'a, P: Policy> WorkerGroup<'a, P> {
         let Some((leader, suite)) = smallest else { return };
         (self.best, self.improved) = (suite, self.spent);
         for number in 0..self.workers.len() {
-            let search_state = &self.workers[leader].search_state;
-            if self.workers[number].search_state.len() > search_state.len() {
-                let mut copy = search_state.clone();
-                copy.work += SearchState::bytes(search_state.targets, search_state.len()) as u64 / 8;
-                self.workers[number].search_state = copy;
+            let state = &self.workers[leader].state;
+            if self.workers[number].state.len() > state.len() {
+                let mut copy = state.clone();
+                copy.work += SearchState::bytes(state.targets, state.len()) as u64 / 8;
+                self.workers[number].state = copy;
             }
         }
     }

@@ -1,0 +1,314 @@
+//! A table of text, which is what every writer takes. A suite shows in it with its aliases in turn, members for its
+//! classes, its negative values marked and its results worked out.
+
+use std::collections::HashMap;
+
+use serde::{Serialize, Serializer};
+use tway_algorithms::classes::ConcreteValues;
+use tway_algorithms::{Model, Suite, Value};
+
+use crate::names::{number, same_amount};
+
+/// How a cell that is left free shows.
+pub(super) const FREE_TEXT: &str = "*";
+/// How a result that nothing gives shows.
+const UNKNOWN: &str = "?";
+/// Stands in a column for a free cell.
+const FREE: u32 = u32::MAX;
+
+/// A column of a suite's file that is no parameter, such as IDs or notes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Column {
+    pub heading: String,
+    /// One for each row.
+    pub cells: Vec<String>,
+    /// Whether it stands before the parameters.
+    pub is_leading: bool,
+}
+
+/// Headings, and rows of text.
+#[derive(Clone, Debug, Default)]
+pub struct TextTable {
+    pub(super) columns: Vec<TextColumn>,
+}
+
+/// Each distinct text is held once, so that a writer spells it once.
+#[derive(Clone, Debug)]
+pub(super) struct TextColumn {
+    pub heading: String,
+    pub texts: Vec<String>,
+    /// Places among the texts.
+    pub cells: Vec<u32>,
+    /// Whether its cells stay text in typed JSON, whatever they look like.
+    is_text: bool,
+}
+
+/// A column that is being filled with texts that may be new.
+struct Filling {
+    column: TextColumn,
+    places: HashMap<String, u32>,
+}
+
+impl Filling {
+    fn new(heading: &str, known: impl IntoIterator<Item = String>) -> Self {
+        let mut filling = Self { column: TextColumn::new(heading, Vec::new()), places: HashMap::new() };
+        for text in known {
+            filling.place_of(&text);
+        }
+        filling
+    }
+
+    fn place_of(&mut self, text: &str) -> u32 {
+        if let Some(&place) = self.places.get(text) {
+            return place;
+        }
+        let place = self.column.texts.len() as u32;
+        self.column.texts.push(text.into());
+        self.places.insert(text.into(), place);
+        place
+    }
+
+    /// `None` is a free cell.
+    fn push(&mut self, text: Option<&str>) {
+        let place = text.map_or(FREE, |text| self.place_of(text));
+        self.column.cells.push(place);
+    }
+
+    fn with_cells<'a>(mut self, cells: impl Iterator<Item = &'a str>) -> TextColumn {
+        for cell in cells {
+            self.push(Some(cell));
+        }
+        self.column
+    }
+}
+
+impl TextColumn {
+    fn new(heading: &str, texts: Vec<String>) -> Self {
+        Self { heading: heading.into(), texts, cells: Vec::new(), is_text: false }
+    }
+
+    fn cell(&self, row: usize) -> &str {
+        self.texts.get(self.cells[row] as usize).map_or(FREE_TEXT, String::as_str)
+    }
+
+    /// Its texts as JSON. They become numbers only if none in the column would lose a digit, as 3.10 or 007 would.
+    pub fn typed_texts(&self) -> Vec<serde_json::Value> {
+        let as_number = |text: &str| {
+            let whole = text.parse::<i64>().ok().map(serde_json::Number::from);
+            let parsed = whole.or_else(|| serde_json::Number::from_f64(text.parse().ok()?));
+            parsed.filter(|parsed| parsed.to_string() == text)
+        };
+        let is_exact = self.texts.iter().all(|text| number(text).is_none() || as_number(text).is_some());
+        let typed = |text: &String| match (text.parse::<bool>(), as_number(text)) {
+            (Ok(truth), _) if !self.is_text => truth.into(),
+            (_, Some(number)) if !self.is_text && is_exact => number.into(),
+            _ => text.as_str().into(),
+        };
+        self.texts.iter().map(typed).collect()
+    }
+}
+
+/// A value's names, as a suite shows them.
+pub(crate) fn spellings(value: &Value, marker: char) -> impl Iterator<Item = String> {
+    std::iter::once(&value.name).chain(&value.aliases).map(move |name| marked(value, name, marker))
+}
+
+fn marked(value: &Value, text: &str, marker: char) -> String {
+    if value.is_negative { format!("{marker}{text}") } else { text.into() }
+}
+
+impl TextTable {
+    /// Any rows of text, each as long as the header.
+    pub fn of_rows(header: &[String], rows: &[Vec<String>]) -> Self {
+        let column = |(field, heading): (usize, &String)| {
+            Filling::new(heading, []).with_cells(rows.iter().map(|row| row[field].as_str()))
+        };
+        Self { columns: header.iter().enumerate().map(column).collect() }
+    }
+
+    /// Whether every cell of such a suite shows just its value's name, and there are no results.
+    pub fn is_plain(model: &Model, values: &[ConcreteValues]) -> bool {
+        let is_plain = |value: &Value| !value.is_negative && value.aliases.is_empty() && value.class.is_none();
+        let has_results = model.results.is_some() || !model.outputs.is_empty();
+        let mut all_values = model.parameters.iter().flat_map(|parameter| &parameter.values);
+        !has_results && values.iter().all(Vec::is_empty) && all_values.all(is_plain)
+    }
+
+    /// A suite whose first rows have these concrete values. A class without one shows its name. `marker` goes before each
+    /// negative value.
+    ///
+    /// # Panics
+    /// If the model has result columns and does not compile.
+    pub fn of_suite(model: &Model, suite: &Suite, values: &[ConcreteValues], marker: char) -> Self {
+        if Self::is_plain(model, values) {
+            return Self::of_names(model, suite);
+        }
+        let with_results = model.results.as_ref().map(|results| results.work_out(suite).expect("the model compiles"));
+        let suite = with_results.as_ref().unwrap_or(suite);
+        let written = model.as_written();
+        let negative_rows: Vec<bool> = suite.rows().map(|row| written.is_negative_row(row)).collect();
+        let mut columns = Vec::new();
+        // The parameter's place among those that are no results.
+        let mut input = 0;
+        for (place, parameter) in written.parameters.iter().enumerate() {
+            let is_result = model.results.as_ref().is_some_and(|results| results.is_result[place]);
+            let names = parameter.values.iter().flat_map(|value| spellings(value, marker));
+            let mut filling = Filling::new(&parameter.name, names.chain(is_result.then(|| UNKNOWN.into())));
+            // As in PICT, the negative rows take their own turns.
+            let mut turns = vec![[0; 2]; parameter.values.len()];
+            for (row, &is_negative) in negative_rows.iter().enumerate() {
+                let number = usize::from(suite.row(row)[place]);
+                let Some(value) = parameter.values.get(number) else {
+                    filling.push(is_result.then_some(UNKNOWN));
+                    continue;
+                };
+                let turn = &mut turns[number][usize::from(is_negative)];
+                let alias = (*turn % (1 + value.aliases.len())).checked_sub(1);
+                let in_turn = alias.map_or(&value.name, |alias| &value.aliases[alias]);
+                let chosen = values.get(row).into_iter().flatten().find(|&&(column, _)| column == input && !is_result);
+                filling.push(Some(&marked(value, chosen.map_or(in_turn, |(_, text)| text), marker)));
+                *turn += 1;
+            }
+            input += usize::from(!is_result);
+            columns.push(filling.column);
+        }
+        let expected: Vec<_> = suite.rows().map(|row| model.expected(row)).collect();
+        for (output, name) in model.outputs.iter().enumerate() {
+            let results = model.expectations.iter().filter_map(|expectation| expectation.results[output].clone());
+            let filling = Filling::new(name, results.chain([UNKNOWN.into()]));
+            columns.push(filling.with_cells(expected.iter().map(|results| results[output].unwrap_or(UNKNOWN))));
+        }
+        Self { columns }
+    }
+
+    /// A suite in which each cell shows just its value's name.
+    pub fn of_names(model: &Model, suite: &Suite) -> Self {
+        let mut columns = Vec::new();
+        for parameter in &model.parameters {
+            let names = parameter.values.iter().map(|value| value.name.clone()).collect();
+            columns
+                .push(TextColumn { cells: Vec::with_capacity(suite.len()), ..TextColumn::new(&parameter.name, names) });
+        }
+        // A block of rows stays in the cache while each of its columns is copied.
+        const BLOCK: usize = 64;
+        let cells = suite.view().to_slice().expect("rows are contiguous");
+        let width = suite.columns().max(1);
+        for block in cells.chunks(BLOCK * width) {
+            for (place, column) in columns.iter_mut().enumerate() {
+                let values = block[place..].iter().step_by(width);
+                column
+                    .cells
+                    .extend(values.map(|&value| if value == tway_algorithms::FREE { FREE } else { value.into() }));
+            }
+        }
+        Self { columns }
+    }
+
+    /// Adds columns before and after the others.
+    #[must_use]
+    pub fn with_columns(mut self, columns: &[Column]) -> Self {
+        let filled = |column: &Column| TextColumn {
+            is_text: true,
+            ..Filling::new(&column.heading, []).with_cells(column.cells.iter().map(String::as_str))
+        };
+        self.columns.splice(0..0, columns.iter().filter(|column| column.is_leading).map(filled));
+        self.columns.extend(columns.iter().filter(|column| !column.is_leading).map(filled));
+        self
+    }
+
+    /// Adds the other columns of the file that a suite came from. That file may have results which the model gives too. Such
+    /// a column is left out if it agrees with the model, and is otherwise kept under another heading.
+    #[must_use]
+    pub fn with_own_columns(self, columns: &[Column]) -> Self {
+        let agrees = |own: &str, shown: &str| {
+            ["", UNKNOWN, shown].contains(&own)
+                || same_amount(own).is_some_and(|amount| same_amount(shown) == Some(amount))
+        };
+        let mut kept = Vec::new();
+        for column in columns {
+            let is_blank = column.heading.is_empty() && column.cells.iter().all(String::is_empty);
+            match self.columns.iter().find(|shown| shown.heading.eq_ignore_ascii_case(&column.heading)) {
+                _ if is_blank => {}
+                None => kept.push(column.clone()),
+                Some(shown) if column.cells.iter().enumerate().all(|(row, own)| agrees(own, shown.cell(row))) => {}
+                Some(_) => kept.push(Column { heading: format!("Earlier {}", column.heading), ..column.clone() }),
+            }
+        }
+        self.with_columns(&kept)
+    }
+
+    /// Marks the columns with these numbers as text, so that typed JSON keeps a cell such as `3.9` in quotes.
+    #[must_use]
+    pub fn with_text_columns(mut self, numbers: &[usize]) -> Self {
+        for &number in numbers {
+            self.columns[number].is_text = true;
+        }
+        self
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.columns.first().map_or(0, |column| column.cells.len())
+    }
+
+    /// Whether it has no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The columns' headings.
+    pub fn headings(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| column.heading.as_str())
+    }
+
+    /// One cell. A free one is `*`.
+    pub fn cell(&self, row: usize, column: usize) -> &str {
+        self.columns[column].cell(row)
+    }
+
+    /// The cells of one row.
+    pub fn row(&self, row: usize) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(move |column| column.cell(row))
+    }
+
+    /// The rows as a list of objects, in which numbers and Booleans are not text and a free cell is null.
+    pub fn typed_rows(&self) -> impl Serialize {
+        struct Row<'a>(&'a TextTable, &'a [Vec<serde_json::Value>], usize);
+        struct Rows<'a>(&'a TextTable, Vec<Vec<serde_json::Value>>);
+
+        impl Serialize for Row<'_> {
+            fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                let Self(table, texts, row) = *self;
+                let columns = table.columns.iter().zip(texts);
+                out.collect_map(columns.map(|(column, texts)| (&column.heading, texts.get(column.cells[row] as usize))))
+            }
+        }
+
+        impl Serialize for Rows<'_> {
+            fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                out.collect_seq((0..self.0.len()).map(|row| Row(self.0, &self.1, row)))
+            }
+        }
+        Rows(self, self.columns.iter().map(TextColumn::typed_texts).collect())
+    }
+
+    /// Each heading with its column's distinct texts. The first are the model's own, and the members of classes follow.
+    pub fn dictionaries(&self) -> Vec<(String, Vec<String>)> {
+        self.columns.iter().map(|column| (column.heading.clone(), column.texts.clone())).collect()
+    }
+
+    /// The cells as places in the [dictionaries](Self::dictionaries), for storing them.
+    pub fn numbered(&self) -> Result<Suite, tway_algorithms::Error> {
+        if self.columns.iter().any(|column| column.texts.len() > Model::MAX_VALUES) {
+            let limit = Model::MAX_VALUES as f64;
+            return Err(tway_algorithms::Error::TooLarge {
+                amount: limit + 1.0,
+                unit: "different texts or more in one column",
+                limit,
+            });
+        }
+        // A free cell has all its bits set in either width.
+        let cells = (0..self.len()).flat_map(|row| self.columns.iter().map(move |column| column.cells[row] as u16));
+        Ok(Suite::from_cells(self.columns.len(), cells.collect()))
+    }
+}
