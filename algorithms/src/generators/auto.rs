@@ -3,17 +3,9 @@
 use super::construct::{Constructions, Embedding};
 use super::search::{self, HEAD_START, Shrinking, Start, is_huge, setup_effort};
 use super::{Capability, Context, Generated, Generator, SEARCHING, ipog};
+use crate::generators::tuning::auto::{EFFORT_PER_SETUP, HOPELESS, LEAST_EFFORT, LEAST_SETUPS, MOST_EFFORT};
 use crate::seed::Rng;
 use crate::{Error, Problem};
-
-/// Without a budget, the search gets this many times the effort of setting it up, within these limits.
-const EFFORT_PER_SETUP: f64 = 2000.0;
-const LEAST_EFFORT: f64 = 40.0;
-const MOST_EFFORT: f64 = 1000.0;
-/// Where setting up is slow, a search with less than this many times that effort would end before it had begun.
-const LEAST_SETUPS: f64 = 6.0;
-/// IPOG is given up once it is this many rows behind a construction, which no search would make good.
-const HOPELESS: usize = 2000;
 
 pub(super) struct Auto;
 

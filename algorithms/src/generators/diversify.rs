@@ -6,11 +6,10 @@
 use rand::RngExt;
 
 use crate::constraints::Solver;
+use crate::generators::charges;
+use crate::generators::tuning::diversify::PATIENCE;
 use crate::seed::Rng;
 use crate::{Cell, FREE, Problem, Suite, bits};
-
-/// The climb ends after this many fruitless changes for each cell.
-const PATIENCE: usize = 30;
 
 /// A suite that `is_balanced` gets only swaps, which keep it so.
 pub(super) fn vary(
@@ -33,7 +32,7 @@ pub(super) fn vary(
         let (row, column) = (below(suite.len()), below(suite.columns()));
         let (old, new) = (suite.row(row)[column], below(problem.domains()[column]) as u16);
         let rows = if is_balanced || below(4) == 0 { 0..suite.len() } else { row..row + 1 };
-        climb.steps += 10 + rows.len() as u64;
+        climb.steps += charges::drawing_change(rows.len());
         let swapped = |row: usize| [(old, new), (new, old)].into_iter().find(|pair| pair.0 == suite.row(row)[column]);
         let changes: Vec<(usize, u16)> = rows.filter_map(|row| Some((row, swapped(row)?.1))).collect();
         let is_kept = |&(row, _): &(usize, u16)| row < problem.kept.len() && problem.kept.row(row)[column] != FREE;
@@ -66,7 +65,7 @@ impl RowIndex {
         let (mut narrower, mut count) = (smallvec::SmallVec::<u64, 8>::from(rows), 0.0);
         for (place, &cell) in cells.iter().enumerate().take(if size == 0 { 0 } else { cells.len() + 1 - size }) {
             narrower.iter_mut().zip(rows.iter().zip(self.of(cell))).for_each(|(both, (a, b))| *both = a & b);
-            *steps += 8 + rows.len() as u64;
+            *steps += charges::intersecting_rows(rows.len());
             count +=
                 stacker::maybe_grow(1 << 16, 1 << 20, || self.unheld(&narrower, &cells[place + 1..], size - 1, steps));
         }
@@ -85,7 +84,7 @@ impl Climb<'_> {
     /// Makes the changes unless they lose something. Returns whether they gained.
     fn try_change(&mut self, suite: &mut Suite, column: usize, changes: &[(usize, u16)]) -> bool {
         let mut is_valid = |&(row, value): &(usize, u16)| {
-            self.steps += 10 * suite.columns() as u64;
+            self.steps += charges::validating_row(suite.columns());
             self.solver.is_feasible(
                 Cell::of(suite.row(row)).map(|cell| if cell.column == column { Cell { column, value } } else { cell }),
             )
@@ -126,7 +125,7 @@ impl Climb<'_> {
             }
             let rest: Vec<Cell> = Cell::of(suite.row(row)).filter(|cell| cell.column != column).collect();
             gains[1] += holders.unheld(all, &rest, rest.len(), steps);
-            *steps += 100 + 4 * rest.len() as u64;
+            *steps += charges::writing_cell(rest.len());
             bits::set(holders.of_mut(Cell { column, value }), row);
         }
         gains

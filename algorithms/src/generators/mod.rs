@@ -3,6 +3,7 @@
 mod aetg;
 mod auto;
 mod baselines;
+mod charges;
 mod construct;
 mod context;
 mod diversify;
@@ -15,6 +16,7 @@ mod prioritize;
 mod random;
 mod reseeded;
 mod search;
+mod tuning;
 mod tuples;
 mod uncovered;
 

@@ -22,18 +22,10 @@ use super::ingredient_search::{Attempt, Ladder};
 use crate::Suite;
 use crate::bits::vectorised;
 use crate::coverage::all_tuples;
+use crate::generators::charges;
 use crate::generators::field::Field;
+use crate::generators::tuning::cphf::{BASE_WEIGHT, HOPELESS, MAX_POINTS, MAX_SETS, TENURE};
 use crate::seed::Rng;
-
-/// The geometry's tables have this many entries, squared.
-const MAX_POINTS: usize = 4400;
-/// The most column sets through one column.
-const MAX_SETS: f64 = 3e6;
-/// Columns stop being added once each has this many dependent sets.
-const HOPELESS: usize = 30;
-const BASE_WEIGHT: u32 = 4;
-/// A changed point is tabu for fewer turns than this.
-const TENURE: u64 = 4;
 
 /// The distinct tests of a family's rows.
 pub(super) fn expand(field: &Field, family: &[Vec<Vec<usize>>]) -> Suite {
@@ -169,7 +161,7 @@ impl Family {
                     Some(hyperplane) => add(costs, &self.geometry.incidence(hyperplane)[allowed], weight),
                     None => costs.iter_mut().for_each(|cost| *cost += weight),
                 }
-                work += (20 + 5 * others.len() + costs.len() / 16) as u64;
+                work += charges::pricing_points(others.len(), costs.len());
                 self.hinges.push((row, place, hyperplane));
             }
         }

@@ -12,10 +12,7 @@ use super::plan::Plan;
 use crate::Suite;
 use crate::coverage::all_tuples;
 use crate::generators::field::{Field, orders_from};
-
-/// Orders whose test could take more steps than this are not tried.
-const MAX_WORK: f64 = 3e7;
-const MAX_ORDER: usize = 1000;
+use crate::generators::tuning::cyclotomy::{MAX_ORDER, MAX_WORK};
 
 /// For a strength, symbols, order and whether developed: the constant rows that complete the array, if any do.
 #[derive(Default)]

@@ -5,6 +5,7 @@
 
 use super::geometry::Geometry;
 use crate::bits;
+use crate::generators::charges;
 
 /// In place of the one row, when there is none.
 const NO_ROW: u16 = u16::MAX;
@@ -57,7 +58,7 @@ impl Dependence {
                 .zip(&upper[from..])
                 .for_each(|(image, &point)| *image = quotient[usize::from(point)]);
         }
-        self.work += self.rows * (8 + (self.columns - from) / 2);
+        self.work += charges::projecting(self.rows, self.columns - from) as usize;
         if dimension == 3 {
             return self.pairs(geometry.zero(2).into(), from);
         }
@@ -91,10 +92,10 @@ impl Dependence {
                     self.found.push(row.map_or(NO_ROW, |row| row as u16));
                     self.found.extend(&self.chosen);
                     self.found.extend([first as u16, second as u16]);
-                    self.work += 15;
+                    self.work += charges::dependent_set() as usize;
                 }
             }
-            self.work += 20 + (2 + self.rows) * (members.end - from) + self.rows * (members.len() + zero);
+            self.work += charges::pairing_columns(self.rows, members.end - from, members.len() + zero) as usize;
         }
     }
 }

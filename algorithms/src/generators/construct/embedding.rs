@@ -7,12 +7,8 @@ use crate::generators::Context;
 use crate::generators::draft::Draft;
 use crate::generators::fit::{Fitted, fit, widest_first};
 use crate::generators::search::Start;
+use crate::generators::tuning::embedding::{MAX_REFUSED, WIDE};
 use crate::{Cell, Error, Problem, Suite, seed};
-
-/// Constructions know nothing of the rules. They are of no use where those refuse more than this share of random cells.
-const MAX_REFUSED: f64 = 0.1;
-/// A column is wide if it has this share of the widest one's values.
-const WIDE: f64 = 0.6;
 
 pub(in crate::generators) struct Embedding<'a> {
     problem: &'a Problem,

@@ -7,12 +7,8 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use crate::Suite;
+use crate::generators::tuning::ingredient_search::{FIRST_LIFE, SLICE};
 use crate::seed::Rng;
-
-/// The steps that an attempt gets before the choice is made again.
-const SLICE: u64 = 200_000;
-/// An attempt starts afresh after this many steps, and each later one lasts half as long again.
-const FIRST_LIFE: u64 = 200_000_000;
 
 pub(super) trait Attempt: Send {
     /// Makes one move, unless it has succeeded, and returns the steps taken.

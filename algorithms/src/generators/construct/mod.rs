@@ -28,11 +28,9 @@ use super::draft::{Draft, strongest_first};
 use super::field::Field;
 use super::search::{self, Shrinking, Start};
 use super::{Capability, Context, Generated, Generator, ipog};
+use crate::generators::tuning::construct::STARTER_PRIORITY;
 use crate::seed::Rng;
 use crate::{Error, Problem};
-
-/// Where there are hash families to look for, starters get this much of their effort.
-const STARTER_PRIORITY: f64 = 0.3;
 
 pub(super) struct Construct;
 

@@ -8,9 +8,7 @@ use super::{cyclotomy, direct, lfsr, products};
 use crate::Suite;
 use crate::generators::field::{Field, orders_from, prime_powers};
 use crate::generators::oa::{Cells, bush, bush_columns, zero_sum};
-
-/// Fields of this many orders are tried, from the first that is large enough.
-const FIELDS: usize = 3;
+use crate::generators::tuning::plan::FIELDS;
 
 /// An array that is not yet built.
 #[derive(Clone)]

@@ -16,17 +16,10 @@ use super::ingredient_search::{Attempt, Ladder};
 use super::plan::Planner;
 use super::symmetry::{Rotation, SymbolGroup};
 use crate::coverage::all_tuples;
+use crate::generators::charges;
+use crate::generators::tuning::starter::{BASE_WEIGHT, MAX_CELLS, MAX_SETS, MAX_SYMBOLS, MAX_TUPLES, TRIALS};
 use crate::seed::Rng;
 use crate::{Suite, subsets};
-
-const MAX_SETS: f64 = 60_000.0;
-const MAX_TUPLES: usize = 1 << 14;
-const MAX_SYMBOLS: usize = 32;
-/// With more cells than this in the starters, the search does no better than one without a group.
-const MAX_CELLS: usize = 480;
-/// The most changes that are tried in a turn.
-const TRIALS: usize = 6;
-const BASE_WEIGHT: u32 = 8;
 
 /// The column sets, each orbit of them in full: a set that some turn maps to itself is listed once for each order.
 struct Sets {
@@ -205,7 +198,7 @@ impl Starters {
             }
             self.counts[new] += 1;
         }
-        self.work += 10 + 3 * through.len() as u64;
+        self.work += charges::starter_change(through.len());
         cost
     }
 
@@ -229,7 +222,7 @@ impl Starters {
                 }
             }
         }
-        self.work += (100 + self.rows.len() * rotation.order * t * (2 + v)) as u64;
+        self.work += charges::starter_candidates(self.rows.len() * rotation.order * t, *v);
     }
 }
 

@@ -8,17 +8,14 @@
 //! binary search on the size; a move writes a random uncovered tuple into a row, in place of changing any cell; and
 //! the temperature follows a falling target for the share of uphill moves taken, since the right one differs by model.
 
+use crate::generators::charges;
+use crate::generators::tuning::anneal::{FAR, FORCED};
 use rand::RngExt;
 
 use super::Policy;
 use super::kernel::Kernel;
 use super::search_state::{Move, SearchState};
 use super::uncovered_tuples::BASE;
-
-/// One move in this many goes into any row, and not one that is a cell away.
-const FAR: usize = 32;
-/// And one in this many of those is repaired by the solver.
-const FORCED: usize = 64;
 
 pub(super) struct Annealing {
     schedule: Schedule,
@@ -41,7 +38,7 @@ impl Policy for Annealing {
         }
         kernel.aim(state);
         for _ in 0..kernel.near.len().max(1) {
-            state.work += 25;
+            state.work += charges::annealing_try();
             // Taking a move that scores at least T ln u is the Metropolis rule, decided before any costly mending.
             let least = (self.schedule.temperature * BASE as f64 * libm::log(1.0 - kernel.rng.random::<f64>())) as i64;
             let Some(score) = self.propose(state, kernel, least) else { continue };

@@ -6,10 +6,8 @@ use rustc_hash::FxHashSet;
 
 use super::Start;
 use crate::generators::construct::binary_pairwise_rows;
+use crate::generators::tuning::bound::MAX_CELLS;
 use crate::{FREE, Group, Problem, Suite};
-
-/// No further column set is counted after this many cells have been read.
-const MAX_CELLS: usize = 1 << 21;
 
 pub(super) fn direct(problem: &Problem, start: &Start) -> usize {
     let is_open = |&&column: &&usize| problem.domains()[column] > 1 && !problem.constraints.binds(column);

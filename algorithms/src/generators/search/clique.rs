@@ -13,14 +13,10 @@ use smallvec::SmallVec;
 
 use super::targets::TargetTuples;
 use crate::constraints::Solver;
+use crate::generators::charges;
+use crate::generators::tuning::clique::{MAX_VERTICES, PLATEAU, TENURE};
 use crate::seed::Rng;
 use crate::{Cell, FREE, Suite};
-
-/// Of more candidates than this, those of the rarest values are used.
-const MAX_VERTICES: usize = 4096;
-const TENURE: u64 = 7;
-/// A vertex is forced in after this many swaps in a row.
-const PLATEAU: u64 = 100;
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Vertex {
@@ -78,14 +74,14 @@ struct Graph<'a> {
 impl Graph<'_> {
     fn fits(&mut self, vertex: usize) -> &[u8] {
         let Self { vertices, solver, row, work, steps, .. } = self;
-        *work += vertices.len() as u64 / 8;
+        *work += charges::reading_neighbours(vertices.len());
         self.fits[vertex].get_or_insert_with(|| {
             let (own, mut state) = (&vertices[vertex], solver.blank().to_vec());
             solver.assign(&mut state, own.cells.iter().copied());
             own.cells.iter().for_each(|cell| row[cell.column] = cell.value);
             let fits = vertices.iter().map(|other| {
                 let agrees = other.cells.iter().all(|cell| [FREE, cell.value].contains(&row[cell.column]));
-                *work += 12 + solver.take_work();
+                *work += charges::testing_pair() + solver.take_work();
                 // To say that two fit when they do not can only weaken the bound.
                 let is_assumed = other.row == own.row || *work > *steps;
                 u8::from(agrees && (is_assumed || solver.permits(&mut state, other.cells.iter().copied())))
@@ -112,7 +108,7 @@ impl Graph<'_> {
                     break;
                 }
             }
-            self.work += 50 + count as u64;
+            self.work += charges::clique_turn(count);
             // The rarest tuples are the likeliest members, so the first clique is built from them.
             let chosen = if turn == best as u64 { choices.first() } else { choices.choose(rng) };
             let joining = chosen

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::search_state::{Move, SearchState};
 use crate::constraints::{Repairer, Solver};
+use crate::generators::charges;
 use crate::seed::Rng;
 use crate::{Cell, Problem, bits};
 
@@ -66,7 +67,7 @@ impl<'a> Kernel<'a> {
                 bits::ones_in(rows, word).for_each(|row| self.near.push(Near { row, column }));
             }
         }
-        state.work += (100 + self.lacking.len() * 3 + 6 * self.near.len()) as u64;
+        state.work += charges::aiming(self.lacking.len(), self.near.len());
         self.weigh(state);
         index
     }
@@ -76,13 +77,13 @@ impl<'a> Kernel<'a> {
         let words = state.holders.words;
         self.gains.resize(64 * words, 0);
         self.near.iter().for_each(|near| self.gains[near.row] = 0);
-        let mut work = 6 * state.open.len();
+        let mut work = charges::scanning_uncovered(state.open.len());
         for (tuple, weight) in state.open.iter() {
             for (lacking, id) in self.lacking.chunks_exact(words).zip(&self.ids) {
                 if !tuple.iter().fold(false, |has, other| has | (other == id)) {
                     continue;
                 }
-                work += 20 + 4 * words;
+                work += charges::weighing_tuple(words);
                 for (word, &rows) in lacking.iter().enumerate().filter(|&(_, &rows)| rows != 0) {
                     let holders = |other: &u32| if other == id { !0 } else { state.holders.of(*other)[word] };
                     let covering = tuple.iter().fold(rows, |rows, other| rows & holders(other));
@@ -90,7 +91,7 @@ impl<'a> Kernel<'a> {
                 }
             }
         }
-        state.work += work as u64;
+        state.work += work;
     }
 
     /// The weight of the open tuples that a near row would cover with the cell that it lacks.
@@ -118,7 +119,7 @@ impl<'a> Kernel<'a> {
     /// none are found whose loss is within `budget`.
     #[inline]
     pub fn propose(&mut self, state: &mut SearchState, row: usize, budget: i64, proposal: &mut Move) -> bool {
-        state.work += 20;
+        state.work += charges::proposal();
         if !self.start(state, row, proposal) {
             return false;
         }
@@ -128,7 +129,7 @@ impl<'a> Kernel<'a> {
         let (solver_state, slots) = state.state_and_slots(row);
         let (price, changes) = (|column: usize| slots[column].loss, (&mut proposal.cells, &mut proposal.flips));
         let repaired = self.repairer.repair(solver_state, &self.target, (price, budget), changes, &mut self.rng);
-        state.work += 60 + std::mem::take(&mut self.repairer.work);
+        state.work += charges::repair() + std::mem::take(&mut self.repairer.work);
         repaired
     }
 
@@ -144,7 +145,7 @@ impl<'a> Kernel<'a> {
         let bound = cells.filter(|cell| targets.problem.constraints.binds(cell.column) && is_other(cell));
         let (kept, mut others): (SmallVec<Cell, 8>, SmallVec<Cell, 8>) =
             bound.partition(|cell| targets.is_kept(row, cell.column));
-        state.work += (100 + 40 * others.len() + targets.problem.columns()) as u64;
+        state.work += charges::forced_move(others.len(), targets.problem.columns());
         let mut solver_state = self.solver.blank().to_vec();
         if !self.solver.assign(&mut solver_state, self.target.iter().copied().chain(kept)) {
             return false;

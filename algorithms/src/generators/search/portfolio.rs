@@ -12,27 +12,13 @@ use super::targets::{TargetTuples, reduced};
 use super::worker_group::WorkerGroup;
 use super::{HEAD_START, Policy, Shrinking, Start, bound, clique, is_huge, setup_effort};
 use crate::generators::construct::Constructions;
+use crate::generators::tuning::portfolio::{
+    BYTES_PER_RAISED, DEEPEST, FEWEST_WORKERS, IMPROVING, LONGEST_PROOF, LONGEST_ROUND, MAX_RAISED, MOST_WORKER_GROUPS,
+    MOST_WORKERS, STALLED, WIDENING,
+};
 use crate::generators::{Context, Generated};
 use crate::seed::Rng;
 use crate::{Error, Problem};
-
-/// While suites keep getting smaller, more workers would only repeat each other's work.
-const FEWEST_WORKERS: usize = 2;
-const MOST_WORKERS: usize = 16;
-/// The workers double whenever each has spent this much effort without a smaller suite.
-const WIDENING: u64 = 2000;
-/// A worker's effort in a round grows with the effort so far, up to this.
-const LONGEST_ROUND: u64 = 16;
-const LONGEST_PROOF: u64 = 1024;
-const MOST_WORKER_GROUPS: usize = 3;
-/// No start is expected to shrink below this share of its rows.
-const DEEPEST: f64 = 0.6;
-/// How often a worker group is picked for a round, against a search's usual 1.
-const IMPROVING: f64 = 3.0;
-const STALLED: f64 = 0.5;
-/// A worker group that has raised this many weights starts afresh, which bounds its memory.
-const MAX_RAISED: usize = 900_000;
-const BYTES_PER_RAISED: f64 = 20.0;
 
 /// Improves on a start for at most `limit` effort: by shrinking, and by any constructions.
 pub(super) fn improve<'a, P: Policy>(

@@ -12,6 +12,7 @@ use super::row_index::RowIndex;
 use super::store::{ALONE, Query, Store};
 use super::targets::TargetTuples;
 use super::uncovered_tuples::{BASE, UncoveredTuples};
+use crate::generators::charges;
 use crate::generators::tuples::Layout;
 use crate::{Cell, FREE, Suite, bits};
 
@@ -128,7 +129,7 @@ impl<'a> SearchState<'a> {
     pub fn weakest_row(&mut self) -> Option<(usize, i64)> {
         let mut weakest = None;
         for place in (self.targets.problem.kept.len()..self.len()).rev() {
-            self.work += 1 + self.columns as u64 / 2;
+            self.work += charges::row_loss(self.columns);
             let loss = self.slots[self.live[place] * self.columns..][..self.columns].iter().map(|slot| slot.loss).sum();
             weakest = weakest.filter(|&(_, least)| least <= loss).or(Some((place, loss)));
             if loss == 0 {
@@ -166,7 +167,7 @@ impl<'a> SearchState<'a> {
         let gain: i64 =
             self.open.iter().map(|(tuple, weight)| if holds(layout, ids, tuple) { weight } else { 0 }).sum();
         cells.iter().zip(old).for_each(|(cell, id)| ids[cell.column] = id);
-        self.work += 30 + 4 * self.open.len() as u64;
+        self.work += charges::move_gain(self.open.len());
         gain - loss
     }
 
@@ -179,7 +180,7 @@ impl<'a> SearchState<'a> {
             ids[cell.column] = layout.id(cell.column, cell.value);
             self.slots[row * self.columns + cell.column].changed = self.turn;
         }
-        self.work += 60 + 4 * self.open.len() as u64;
+        self.work += charges::making_move(self.open.len());
         self.open.remove(|tuple| holds(layout, ids, tuple));
         cells.iter().for_each(|cell| self.change::<true>(row, cell.column));
         let (state, _) = self.state_and_slots(row);
@@ -197,7 +198,7 @@ impl<'a> SearchState<'a> {
             self.rare.clear();
             self.work +=
                 self.stores[number].answer(&Query { joins: JOINS, row, position, value, holders }, &mut self.rare);
-            self.work += 30 + 4 * self.rare.len() as u64;
+            self.work += charges::rare_tuples(self.rare.len());
             // A tuple that two groups want has a weight in each.
             let own = targets.keys[id as usize].wrapping_add(number as u64);
             for listed in self.rare.chunks_exact(group.strength) {

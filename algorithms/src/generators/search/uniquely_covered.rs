@@ -9,6 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u64x8};
 
 use super::row_index::RowIndex;
+use crate::generators::charges;
 use crate::generators::tuples::Layout;
 use crate::{Group, Problem, Suite, bits};
 
@@ -91,7 +92,7 @@ impl<B, V: FnMut(usize, &[usize]), P: FnMut(u64) -> ControlFlow<B>> Walk<'_, V, 
                 narrower.clear();
                 narrower.extend(rows.iter().map(|&(word, rows)| (word, rows & holders[word as usize])));
                 narrower.retain(|&(_, rows)| rows != 0);
-                self.work += 20 + rows.len() as u64;
+                self.work += charges::narrowing_rows(rows.len());
                 if !narrower.is_empty() {
                     self.extend(simd, deeper, position + 1)?;
                 }
@@ -115,7 +116,7 @@ impl<B, V: FnMut(usize, &[usize]), P: FnMut(u64) -> ControlFlow<B>> Walk<'_, V, 
                     twice |= once & ids;
                     once |= ids;
                 }
-                self.work += 4 + u64::from(rows.count_ones());
+                self.work += charges::counting_word(rows.count_ones() as usize);
                 if twice.simd_eq(!0).all_true() {
                     break;
                 }
@@ -126,13 +127,13 @@ impl<B, V: FnMut(usize, &[usize]), P: FnMut(u64) -> ControlFlow<B>> Walk<'_, V, 
             }
             for row in rows.iter().flat_map(|&(word, rows)| bits::ones_in(rows, word as usize)) {
                 let own = alone & u64x8::load_array_ref(simd, &row_ids[row]);
-                self.work += 2;
+                self.work += charges::unique_values();
                 for word in bits::ones_in(own.simd_ne(0).to_bitmask(), 0) {
                     for id in bits::ones_in(own.to_array()[word], block * WORDS + word) {
                         self.columns.push(self.layout.columns[self.layout.position(id)]);
                         (self.visit)(row, &self.columns);
                         self.columns.pop();
-                        self.work += 8;
+                        self.work += charges::unique_tuple();
                     }
                 }
             }

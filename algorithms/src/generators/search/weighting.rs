@@ -10,13 +10,8 @@
 use super::Policy;
 use super::kernel::{Kernel, Near};
 use super::search_state::{Move, SearchState};
-
-/// Workers take these in turn: what a weight is raised by, and the most turns for which a changed cell is tabu.
-const TEMPERS: [(i64, usize); 4] = [(8, 5), (32, 8), (2, 3), (16, 12)];
-/// The rows tried at random when no near one will do.
-const FAR_ROWS: usize = 2;
-/// When those fail too, the solver is called once in this many turns.
-const PATIENCE: usize = 64;
+use crate::generators::charges;
+use crate::generators::tuning::weighting::{FAR_ROWS, PATIENCE, TEMPERS};
 
 #[derive(Default)]
 pub(super) struct Weighting {
@@ -50,12 +45,12 @@ impl Policy for Weighting {
                 self.ranked.push(((kernel.gain(near) - slot.loss, !slot.changed), near));
             }
         }
-        state.work += 6 * kernel.near.len() as u64;
+        state.work += charges::ranking_rows(kernel.near.len());
 
         // Mending seldom improves a score, so the rows are tried best first until none can beat the best move.
         while let Some(index) = (0..self.ranked.len()).max_by_key(|&index| self.ranked[index].0) {
             let ((hope, _), near) = self.ranked.swap_remove(index);
-            state.work += 2 * self.ranked.len() as u64;
+            state.work += charges::picking_row(self.ranked.len());
             if self.best_score.is_some_and(|best| hope <= best) {
                 break;
             }

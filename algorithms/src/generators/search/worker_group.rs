@@ -12,10 +12,9 @@ use super::search_state::SearchState;
 use super::targets::TargetTuples;
 use super::{Policy, Start};
 use crate::Suite;
+use crate::generators::charges;
+use crate::generators::tuning::worker_group::FIRST_REVIEW;
 use crate::seed::Rng;
-
-/// A worker group is first compared with the others after this much effort, and again each time that doubles.
-const FIRST_REVIEW: u64 = 6;
 
 pub(super) struct Worker<'a, P> {
     state: SearchState<'a>,
@@ -123,7 +122,7 @@ impl<'a, P: Policy> WorkerGroup<'a, P> {
             let state = &self.workers[leader].state;
             if self.workers[number].state.len() > state.len() {
                 let mut copy = state.clone();
-                copy.work += SearchState::bytes(state.targets, state.len()) as u64 / 8;
+                copy.work += charges::copying_state(SearchState::bytes(state.targets, state.len()) as usize);
                 self.workers[number].state = copy;
             }
         }

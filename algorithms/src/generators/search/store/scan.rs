@@ -9,6 +9,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, u16x32};
 
 use super::{ALONE, Query};
+use crate::generators::charges;
 use crate::{FREE, Group, bits};
 
 const LANES: usize = 32;
@@ -193,9 +194,9 @@ fn singles<S: Simd>(simd: S, level: &Level, partners: &Partners, rare: &mut Vec<
         }
         for lane in lanes_in(below_two_bits(folded) & partners.open[block]) {
             partners.settle(level, masks.iter().map(|mask| mask.0[lane]), [block * LANES + lane], rare);
-            work += 2 + words;
+            work += charges::settling_one(words) as usize;
         }
-        work += 4 + words / 2;
+        work += charges::scanning_block(words) as usize;
     }
     work as u64
 }
@@ -233,10 +234,10 @@ fn pairs<S: Simd, const WORDS: usize>(
                 for last_lane in lanes_in(doubts[lane]) {
                     let covering = firsts.iter().zip(lasts).map(|(first, last)| first.0[lane] & last.0[last_lane]);
                     partners.settle(level, covering, [block * LANES + lane, last_block * LANES + last_lane], rare);
-                    work += 24 + 3 * words;
+                    work += charges::settling_two(words) as usize;
                 }
             }
-            work += 20;
+            work += charges::scanning_block_pair() as usize;
         }
     }
     work as u64 / 3
