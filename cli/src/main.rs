@@ -2,6 +2,7 @@
 
 mod commands;
 mod common;
+mod fault_flags;
 mod output;
 mod progress;
 mod search;
@@ -124,6 +125,7 @@ fn help_with(error: &Error) -> Option<&'static str> {
         Error::Formula { .. } => {
             Some("for people, write an .xlsx file, in which it stays text; for a program, write TSV or add --exact")
         }
+        Error::FolderInUse(_) => Some("choose another folder with --out"),
         Error::Uncountable => Some("leave out --model; an unlimited population errs on the safe side"),
         Error::NotPerFault => Some("--masking and --trigger-probability go with `tway detect`"),
         _ => None,
@@ -131,7 +133,7 @@ fn help_with(error: &Error) -> Option<&'static str> {
 }
 
 fn main() -> ExitCode {
-    tway::experiments::study::serve_if_asked(&[]);
+    tway::study::serve_if_asked(&[]);
     // PICT's arguments go past clap, which would take some of them for its own.
     let words: Vec<String> = std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
     let is_pict =

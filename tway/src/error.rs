@@ -78,4 +78,31 @@ pub enum Error {
     /// Masking and a trigger probability describe faults together, and not each on its own.
     #[error("this describes each fault on its own, so it takes no masking and no trigger probability")]
     NotPerFault,
+    /// A folder holds only one part of a study's results.
+    #[error("{} holds only shard {shard}\nhelp: join the shards with `tway study merge`", .folder.display())]
+    OnlyShard {
+        /// The folder.
+        folder: PathBuf,
+        /// The part, as in `2/8`.
+        shard: String,
+    },
+    /// A report would be written among files that are not a report.
+    #[error("{}: it holds other files, which will not be overwritten", .0.display())]
+    FolderInUse(PathBuf),
+    /// No model or study of this name comes with tway.
+    #[error("nothing bundled is named `{name}`\nhelp: {help}")]
+    NotBundled {
+        /// The name.
+        name: String,
+        /// The nearest that there is.
+        help: String,
+    },
+    /// No public data set has this name.
+    #[error("no set that can be downloaded is named `{name}`\nhelp: {help}")]
+    UnknownSet {
+        /// The name.
+        name: String,
+        /// The nearest that there is.
+        help: String,
+    },
 }

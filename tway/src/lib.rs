@@ -50,11 +50,17 @@ pub mod trace;
 mod values;
 
 #[cfg(feature = "studies")]
+pub mod bundled;
+#[cfg(feature = "studies")]
 pub mod faults;
 #[cfg(feature = "studies")]
 pub mod order;
 #[cfg(feature = "studies")]
+mod report_folder;
+#[cfg(feature = "studies")]
 pub mod sample_size;
+#[cfg(feature = "studies")]
+pub mod study;
 
 pub use builder::ModelBuilder;
 pub use error::Error;

@@ -4,15 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
-use tway::faults::{Detection, FaultOptions};
+use tway::faults::Detection;
 use tway::formats::words::counted;
 use tway::{Format, Model};
 
 use crate::common::{Outcome, Shared, answer, say, say_all, to_stdout};
+use crate::fault_flags::FaultFlags;
 use crate::progress::waiting;
 
-fn faults_of(model: &Model, options: &FaultOptions) -> Result<tway::faults::Faults> {
-    let faults = waiting("examining the faults", || model.faults(options))?;
+fn faults_of(model: &Model, flags: FaultFlags) -> Result<tway::faults::Faults> {
+    let faults = waiting("examining the faults", || model.faults(&flags.into()))?;
     say_all(&faults.warnings());
     Ok(faults)
 }
@@ -33,13 +34,13 @@ pub struct Detect {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    faults: FaultOptions,
+    faults: FaultFlags,
 }
 
 impl Detect {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
         let model = shared.open(&self.model)?;
-        let faults = faults_of(&model, &self.faults)?;
+        let faults = faults_of(&model, self.faults)?;
         let suite = model.read_suite(&self.suite)?;
         let unscored = match waiting("seeding faults", || faults.detect(&suite, self.seed))? {
             Detection::Scored(score) => {
@@ -74,12 +75,12 @@ pub struct Faults {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    faults: FaultOptions,
+    faults: FaultFlags,
 }
 
 impl Faults {
     pub fn run(self, shared: &Shared) -> Result<Outcome> {
-        let faults = faults_of(&shared.open(&self.model)?, &self.faults)?;
+        let faults = faults_of(&shared.open(&self.model)?, self.faults)?;
         let description = waiting("examining the faults", || faults.describe(self.seed))?;
         answer(self.json, &description, &description)
     }

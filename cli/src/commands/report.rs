@@ -1,13 +1,10 @@
 //! `tway report`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
-use tway::experiments::analysis::Analysis;
-use tway::experiments::results::{Filter, Results};
-use tway::formats::output::{create_folder, write_file};
-use tway::report::study::{COMPARISON_FILE, REPORT_FILE, comparison, findings, may_replace, write, write_notebook};
+use tway::study::{self, Filter};
 
 use crate::common::{Outcome, answer, say};
 
@@ -29,64 +26,36 @@ pub struct Report {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    filter: Filter,
+    filter: FilterFlags,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Filters")]
+struct FilterFlags {
+    /// Keep only these models; * and ? are wildcards. May be given several times
+    #[arg(long = "model", value_name = "PATTERN")]
+    models: Vec<String>,
+    /// Keep only these contestants; * and ? are wildcards. May be given several times
+    #[arg(long = "algorithm", short, value_name = "PATTERN")]
+    algorithms: Vec<String>,
+    /// Keep only these strengths
+    #[arg(long = "strength", short = 't', value_name = "N", value_delimiter = ',')]
+    strengths: Vec<usize>,
 }
 
 impl Report {
     pub fn run(self) -> Result<Outcome> {
-        let (results, out) = (self.read(&self.folder)?, self.out.as_ref().unwrap_or(&self.folder));
-        let is_own = out.canonicalize().ok() == self.folder.canonicalize().ok();
-        let names = || out.read_dir().into_iter().flatten().flatten().map(|file| file.file_name());
-        let holds_report = names().any(|name| name == REPORT_FILE || name == COMPARISON_FILE)
-            && !names().any(|name| tway::experiments::results::is_raw(name.as_ref()));
-        let is_free = names().next().is_none()
-            || holds_report && [REPORT_FILE, COMPARISON_FILE].iter().all(|name| may_replace(&out.join(name)));
-        if !is_own && !is_free {
-            bail!(
-                "{}: it holds other files, which will not be overwritten\nhelp: choose another folder with --out",
-                out.display()
-            );
-        }
-        let earlier =
-            self.compare.as_ref().map(|folder| self.read(folder).map(|results| (folder, results))).transpose()?;
-        create_folder(out)?;
-        let findings = match earlier {
-            None => {
-                if is_own && results.manifest.filter.is_some() {
-                    say("note: this part replaces the whole report, which `tway report` without filters brings back");
-                }
-                publish(&results, out, is_own)?
-            }
-            Some((folder, earlier)) => {
-                let [first, second] = [&self.folder, folder].map(|folder| folder.display().to_string());
-                let (findings, page) =
-                    comparison([(&first, &Analysis::new(&results)), (&second, &Analysis::new(&earlier))]);
-                write_file(&out.join(COMPARISON_FILE), |file| file.write_all(page.as_bytes()))?;
-                say(format!("the comparison is {}", out.join(COMPARISON_FILE).display()));
-                findings
-            }
+        let FilterFlags { models, algorithms, strengths } = self.filter;
+        let filter = Filter { models, algorithms, strengths };
+        let out = self.out.as_ref().unwrap_or(&self.folder);
+        let (published, kind) = match &self.compare {
+            Some(earlier) => (study::compare(&self.folder, earlier, &filter, out)?, "comparison"),
+            None => (study::report(&self.folder, &filter, out)?, "report"),
         };
-        answer(self.json, &serde_json::json!({ "findings": findings }), findings.join("\n"))
-    }
-
-    fn read(&self, folder: &Path) -> Result<Results> {
-        let results = Results::read(folder)?;
-        if let Some(shard) = results.manifest.shard {
-            bail!("{} holds only shard {shard}\nhelp: join the shards with `tway study merge`", folder.display());
+        if published.replaces_whole {
+            say("note: this part replaces the whole report, which `tway report` without filters brings back");
         }
-        self.filter.apply(results).map_err(|error| anyhow::anyhow!("{}: {error}", folder.display()))
+        say(format!("the {kind} is {}", published.page.display()));
+        answer(self.json, &published, &published)
     }
-}
-
-/// Writes the report and its exports, and returns the findings. The notebook goes only beside the raw results.
-pub fn publish(results: &Results, folder: &Path, has_raw_results: bool) -> Result<Vec<String>> {
-    let analysis = Analysis::new(results);
-    write(&analysis, folder)?;
-    if has_raw_results {
-        // A comparison is of the results as they were.
-        _ = may_replace(&folder.join(COMPARISON_FILE)).then(|| std::fs::remove_file(folder.join(COMPARISON_FILE)));
-        write_notebook(folder)?;
-    }
-    say(format!("the report is {}", folder.join(REPORT_FILE).display()));
-    Ok(findings(&analysis))
 }

@@ -6,16 +6,14 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, Subcommand};
-use serde_json::json;
-use tway::experiments::results::{self, Results, Shard, Status};
-use tway::experiments::study::{self, Finished, Forecast, JobArray, Options, Plan, Work};
+use tway::experiments::results::is_raw;
+use tway::experiments::study::JobArray;
 use tway::formats::output::write_file;
-use tway::formats::words::{count, counted, duration, list};
+use tway::formats::words::{count, counted};
 use tway::output::check_outputs;
-use tway::report::Table;
+use tway::study::{self, Prepared, RunOptions, Shard};
 
-use super::report::publish;
-use crate::common::{Outcome, Shared, answer, positive, print, say, to_stdout};
+use crate::common::{Outcome, Shared, answer, positive, print, say, say_all, to_stdout};
 use crate::output::SuiteOutput;
 use crate::progress::{StudyBar, say_waiting, waiting};
 
@@ -51,26 +49,10 @@ pub struct File {
     study: String,
 }
 
-impl File {
-    fn with_plan<T>(&self, shared: &Shared, job: impl FnOnce(&study::Study, Plan) -> Result<T>) -> Result<T> {
-        let study = study::Study::load(&self.study, &[])?;
-        let plan =
-            waiting("preparing the models", || Plan::new(&study, shared.data.as_deref(), shared.options().memory))?;
-        if let Some(shortfall) = plan.too_few_repeats() {
-            say(format!("warning: {shortfall}"));
-        }
-        job(&study, plan)
-    }
-}
-
-/// A limit that was reached is a result, and so is whatever another tool does. A wrong suite or a crash of ours is not.
-fn is_sound(Results { manifest, tables }: &Results) -> Outcome {
-    let is_tool = |name: &str| manifest.contestants.iter().any(|one| one.name == name && one.command.is_some());
-    tables
-        .runs
-        .iter()
-        .all(|run| !matches!(run.status, Status::Invalid | Status::Crashed) || is_tool(&run.algorithm))
-        .into()
+fn prepare<'a>(study: &'a study::Study, shared: &Shared) -> Result<Prepared<'a>> {
+    let prepared = waiting("preparing the models", || Prepared::new(study, &shared.options()))?;
+    say_all(&prepared.warnings());
+    Ok(prepared)
 }
 
 #[derive(Args)]
@@ -96,33 +78,22 @@ pub struct Run {
 
 impl Run {
     fn run(self, shared: &Shared) -> Result<Outcome> {
-        let options = Options { shard: self.shard, retry_failed: self.retry_failed };
-        let Finished { folder, results, work } =
-            self.file.with_plan(shared, |_, plan| Ok(plan.run(&self.out, options, &StudyBar::new())?))?;
-        let Work { generated, measured_again, reused, .. } = work;
-        if measured_again + reused > 0 {
+        let study = study::Study::load(&self.file.study, &[])?;
+        let options = RunOptions { shard: self.shard, retry_failed: self.retry_failed };
+        let outcome = prepare(&study, shared)?.run(&self.out, options, &StudyBar::new())?;
+        if outcome.measured_again + outcome.reused > 0 {
             say(format!(
                 "{} done, {} reused, {} measured again from stored suites",
-                counted(generated, "run"),
-                count(reused),
-                count(measured_again)
+                counted(outcome.generated, "run"),
+                count(outcome.reused),
+                count(outcome.measured_again)
             ));
         }
-        let findings = match self.shard {
-            Some(shard) => vec![format!(
-                "Shard {shard} has its {}; `tway study merge` joins the shards.",
-                counted(results.tables.runs.len(), "run")
-            )],
-            None => publish(&results, folder.path(), true)?,
-        };
-        let cpu = json!({
-            "generating": work.generating.as_secs_f64(),
-            "measuring": work.measuring.as_secs_f64(),
-            "this_process": cpu_time::ProcessTime::now().as_duration().as_secs_f64(),
-        });
-        let object = json!({ "findings": findings, "generated": generated, "measured_again": measured_again, "reused": reused, "cpu_s": cpu });
-        answer(self.json, &object, findings.join("\n"))?;
-        Ok(is_sound(&results))
+        if let Some(page) = &outcome.page {
+            say(format!("the report is {}", page.display()));
+        }
+        answer(self.json, &outcome, &outcome)?;
+        Ok(outcome.is_sound.into())
     }
 }
 
@@ -143,57 +114,11 @@ pub struct Check {
 
 impl Check {
     fn run(self, shared: &Shared) -> Result<Outcome> {
-        let (forecasts, workers, shortfall) = self.file.with_plan(shared, |_, plan| {
-            Ok((
-                waiting("trying the contestants", || plan.forecast(Duration::from_secs_f64(self.time)))?,
-                plan.workers(),
-                plan.too_few_repeats(),
-            ))
-        })?;
-        let (mut table, mut objects, mut notes) = (
-            Table::new(["<Contestant", "<Status", "Tried", "Extrapolated", "Runs", "Time"]),
-            Vec::new(),
-            String::new(),
-        );
-        for forecast @ Forecast { contestant, files, tried, untried, runs, seconds } in &forecasts {
-            let failure = forecast.first_failure();
-            let status = failure.map_or(if *runs == 0 { "not tried" } else { "ok" }, |run| run.status.name());
-            table.push([
-                contestant.clone(),
-                status.into(),
-                count(tried.len()),
-                count(untried),
-                count(runs),
-                duration(*seconds),
-            ]);
-            notes.extend(
-                failure.map(|run| format!("{contestant} on {} at t={}: {}\n", run.model, run.strength, run.recipe)),
-            );
-            let names = files.iter().take(8).map(|path| path.file_name().unwrap_or_default().display().to_string());
-            let more = files.len().checked_sub(9).map(|more| format!("{} more", more + 1));
-            notes.extend(
-                (!files.is_empty())
-                    .then(|| format!("{contestant} is run again after a change to {}\n", list(names.chain(more)))),
-            );
-            let why = failure.map(|run| &run.recipe);
-            objects.push(json!({ "name": contestant, "status": status, "why": why, "tried": tried.len(), "extrapolated": untried, "runs": runs, "seconds": seconds }));
-        }
-        let (runs, seconds) =
-            forecasts.iter().fold((0, 0.0), |(runs, seconds), one| (runs + one.runs, seconds + one.seconds));
-        let wall = seconds / workers.min(runs.max(1)) as f64;
-        let total = format!(
-            "{} will take about {} on {}, or {} on one.",
-            counted(runs, "run"),
-            duration(wall),
-            counted(workers, "core"),
-            duration(seconds)
-        );
-        answer(
-            self.json,
-            &json!({ "contestants": objects, "runs": runs, "core_seconds": seconds, "seconds": wall, "repeats_needed": shortfall.map(|shortfall| shortfall.needed) }),
-            format!("{table}\n{notes}{total}"),
-        )?;
-        Ok(forecasts.iter().all(Forecast::works).into())
+        let study = study::Study::load(&self.file.study, &[])?;
+        let prepared = prepare(&study, shared)?;
+        let estimate = waiting("trying the contestants", || prepared.estimate(Duration::from_secs_f64(self.time)))?;
+        answer(self.json, &estimate, &estimate)?;
+        Ok(estimate.all_work.into())
     }
 }
 
@@ -210,9 +135,10 @@ pub struct Merge {
 
 impl Merge {
     fn run(self) -> Result<Outcome> {
-        let (folder, results) = results::merge(&self.folders, &self.out, say_waiting)?;
-        print(publish(&results, folder.path(), true)?.join("\n"))?;
-        Ok(is_sound(&results))
+        let (published, is_sound) = study::merge(&self.folders, &self.out, say_waiting)?;
+        say(format!("the report is {}", published.page.display()));
+        print(published)?;
+        Ok(is_sound.into())
     }
 }
 
@@ -238,8 +164,8 @@ impl Replay {
     fn run(self) -> Result<Outcome> {
         let stored: Vec<PathBuf> =
             self.folder.read_dir().into_iter().flatten().flatten().map(|file| file.path()).collect();
-        check_outputs(self.output.path(), stored.iter().filter(|path| results::is_raw(path)))?;
-        let results::Replay { run, suite, printed, errors } = results::replay(&self.folder, &self.run)?;
+        check_outputs(self.output.path(), stored.iter().filter(|path| is_raw(path)))?;
+        let study::Replay { run, suite, printed, errors } = study::replay(&self.folder, &self.run)?;
         say(format!(
             "{} on {} at t={}, repeat {}: {}; {}",
             run.algorithm,
@@ -295,9 +221,10 @@ impl Slurm {
             bail!("the job reads the study again, so it must be a file");
         }
         let memory = shared.options().memory;
-        let most = self
-            .file
-            .with_plan(shared, |study, _| Ok(study.contestants.iter().map(|one| one.memory.unwrap_or(memory)).max()))?;
+        let study = study::Study::load(&self.file.study, &[])?;
+        // A mistake in a model should show now, and not in every task.
+        prepare(&study, shared)?;
+        let most = study.contestants.iter().map(|contestant| contestant.memory.unwrap_or(memory)).max();
         let text = |path: &PathBuf| path.to_str().map(String::from).context("a path is not valid Unicode");
         let mut program = vec![text(&std::env::current_exe()?)?, format!("--memory={memory}")];
         program.extend(shared.data.as_ref().map(text).transpose()?.map(|data| format!("--data={data}")));

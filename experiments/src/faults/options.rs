@@ -1,9 +1,8 @@
-//! The choice of faults, as a study's `[faults]` table and as command-line flags.
+//! The choice of faults, which is also a study's `[faults]` table.
 
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use serde::de::IntoDeserializer;
 use tway_algorithms::constraints::Constraints;
 use tway_formats::LoadedModel;
 use tway_formats::outcomes::Detects;
@@ -24,58 +23,39 @@ pub enum Unrecorded {
     List,
 }
 
-fn keyword<T: for<'de> Deserialize<'de>>(word: &str) -> Result<T, serde::de::value::Error> {
-    T::deserialize(word.into_deserializer())
-}
-
 /// With no source named, the faults are those that come with a public model.
-#[derive(Clone, Debug, Default, Deserialize, clap::Args)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-#[command(next_help_heading = "Faults", about = None, long_about = None)]
 pub struct FaultOptions {
     /// Conditions from a TOML file of faults
-    #[arg(long = "faults", value_name = "FILE")]
     pub file: Option<PathBuf>,
     /// A table of recorded outcomes
-    #[arg(long, value_name = "FILE")]
     pub outcomes: Option<PathBuf>,
     /// The mutants of this condition
-    #[arg(long, value_name = "CONDITION")]
     pub specification: Option<String>,
     /// Seed tuples by a profile: its name, or counts of faults by strength such as 75,38,12
-    #[arg(long)]
     pub profile: Option<Profile>,
     /// Seed tuples by the profile of a file of faults
-    #[arg(long, value_name = "FILE")]
     pub profile_from: Option<PathBuf>,
     /// Seed tuples of these strengths, equally often
-    #[arg(long, value_delimiter = ',', value_name = "S")]
     pub strengths: Option<Vec<usize>>,
     /// Seed faults that this share of the valid rows trigger
-    #[arg(long, value_name = "SHARE")]
     pub failure_rate: Option<f64>,
     /// How many faults to seed [default: 1000]
-    #[arg(long, value_name = "N")]
     pub count: Option<usize>,
     /// Tuples for each seeded fault, any of which triggers it [default: 1]
-    #[arg(long, value_name = "N")]
     pub triggers: Option<usize>,
     /// Seed all faults on this many parameters, drawn at random
-    #[arg(long, value_name = "N")]
     pub cluster: Option<usize>,
     /// Hide each seeded fault in one of this many equal slices of each of its classes of numbers
-    #[arg(long, value_name = "N")]
     pub slices: Option<u16>,
     /// The chance that a row that meets a fault's condition shows it [default: 1]
-    #[arg(long, value_name = "P")]
     pub trigger_probability: Option<f64>,
     /// A row shows only the first fault whose condition it meets
-    #[arg(long)]
     pub masking: bool,
     /// What to count in a table of outcomes: faults, mutants, blocks or failure
-    #[arg(long, value_name = "WHAT", value_parser = keyword::<Detects>)]
     pub detects: Option<Detects>,
-    #[arg(skip = Some(Unrecorded::List))]
+    /// What happens when a table of outcomes lacks some valid rows
     pub unrecorded: Option<Unrecorded>,
 }
 

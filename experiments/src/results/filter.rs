@@ -9,17 +9,13 @@ use crate::Error;
 use tway_formats::words;
 
 /// An empty list keeps everything.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Filters", about = None, long_about = None)]
+#[derive(Clone, Debug, Default)]
 pub struct Filter {
-    /// Keep only these models; * and ? are wildcards. May be given several times
-    #[arg(long = "model", value_name = "PATTERN")]
+    /// Keep only these models; * and ? are wildcards.
     pub models: Vec<String>,
-    /// Keep only these contestants; * and ? are wildcards. May be given several times
-    #[arg(long = "algorithm", short, value_name = "PATTERN")]
+    /// Keep only these contestants; * and ? are wildcards.
     pub algorithms: Vec<String>,
     /// Keep only these strengths
-    #[arg(long = "strength", short = 't', value_name = "N", value_delimiter = ',')]
     pub strengths: Vec<usize>,
 }
 
