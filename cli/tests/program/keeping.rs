@@ -88,6 +88,14 @@ fn a_result_that_the_model_now_gives_otherwise_is_kept_beside_it() {
 }
 
 #[test]
+fn headings_that_repeat_and_a_test_named_total_survive() {
+    let suite = "Field,os,db,cache,Note,Note\nName,mac,pg,true,a,b\nTotal,win,lite,false,c,d\n";
+    let desk = Desk::with(&[("m.toml", SPRINT), ("s.csv", suite)]);
+    desk.exits(0, "prioritize m.toml s.csv -o s.json");
+    assert_eq!(desk.exits(0, "prioritize m.toml s.json --format csv").0, suite.replace("Note,Note", "Note,Note 2"));
+}
+
+#[test]
 fn a_rename_is_stated_and_never_guessed() {
     let renamed = SPRINT.replace("db =", "database =").replace("'pg'", "'postgres'");
     let desk =
@@ -103,10 +111,10 @@ fn a_rename_is_stated_and_never_guessed() {
     assert_eq!(desk.json(&format!("coverage both.toml s.csv {renames}"))["covered"], 6);
     assert!(desk.exits(2, "generate m.toml --extend s.csv --rename db=databse").1.contains("did you mean `database`?"));
 
-    desk.write("more.toml", &format!("{SPRINT}\nui = ['gtk', 'qt']"));
+    desk.write("more.toml", &format!("{SPRINT}\nIP = ['v4', 'v6']"));
     let summary = desk.exits(0, "generate more.toml --extend s.csv").1;
     assert!(
-        summary.contains("no column for ui") && summary.contains("3 kept, 3 of them with cells filled in"),
+        summary.contains("no column for IP") && summary.contains("3 kept, 3 of them with cells filled in"),
         "{summary}"
     );
 }
@@ -140,6 +148,9 @@ fn a_model_converts_to_toml_and_to_the_json_that_contestants_get() {
             desk.json(&format!("check {model}"))["valid_configurations"]
         );
     }
+    desk.write("twins.pict", "V: -j, -J\nG: 1.0, 2.5\nIF [G] = 2.5 THEN [V] = \"-J\";");
+    desk.exits(0, "convert twins.pict --to toml -o out.toml");
+    assert_eq!(desk.json("generate out.toml")["suite"], desk.json("generate twins.pict")["suite"]);
     let model: serde_json::Value = serde_json::from_str(&desk.exits(0, "convert m.pict --to json").0).unwrap();
     assert_eq!(model["clauses"], json!([[{ "parameter": 0, "values": [0] }, { "parameter": 1, "values": [1] }]]));
 }

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use quick_xml::escape::escape;
 use tway_algorithms::{Cell, Group, Model, Parameter, Value};
 
+use super::Target;
 use super::expressions::Language;
 use crate::names::{Names, plain};
 use crate::pict::{escaped, split_weight};
@@ -36,7 +37,7 @@ fn tell_apart<K: Eq + std::hash::Hash>(model: &Model, key: impl Fn(Cell) -> K) -
 }
 
 pub(super) fn pict(model: &Model) -> Result<String, String> {
-    let rules = pict_rules(model)?;
+    let rules = pict_rules(model, Target::Pict)?;
     let mut text = String::new();
     for Parameter { name, values, strength, .. } in &model.parameters {
         let spell = |value: &Value| {
@@ -58,7 +59,7 @@ pub(super) fn pict(model: &Model) -> Result<String, String> {
 }
 
 /// A rule a line, in PICT's language.
-fn pict_rules(model: &Model) -> Result<String, String> {
+fn pict_rules(model: &Model, target: Target) -> Result<String, String> {
     let names = Names::new(model);
     let number = |Cell { column, value }| {
         names
@@ -68,11 +69,16 @@ fn pict_rules(model: &Model) -> Result<String, String> {
             .map(|numbers| numbers[usize::from(value)])
             .filter(|number| !number.is_nan())
     };
-    tell_apart(model, |cell| {
+    // PICT itself takes `-j` for `-J`, and 3.1 for 3.10.
+    let key_in_pict = |cell: Cell| {
         number(cell)
             .map(|number| (number + 0.0).to_bits())
             .ok_or(&names.values(cell.column).folded[usize::from(cell.value)])
-    })?;
+    };
+    if target == Target::Pict {
+        tell_apart(model, key_in_pict)?;
+    }
+    tell_apart(model, |cell| &model.value(cell).name)?;
     let language = Language {
         not: "NOT ",
         and: " AND ",
@@ -100,13 +106,17 @@ pub fn toml_key(name: &str) -> String {
 pub(super) fn toml(model: &Model) -> Result<String, String> {
     let mut text = String::new();
     if !model.rules.is_empty() {
-        _ = writeln!(text, "rules = {}\n", toml::Value::from(pict_rules(model)?));
+        _ = writeln!(text, "rules = {}\n", toml::Value::from(pict_rules(model, Target::Toml)?));
     }
     text += "[parameters]\n";
     for Parameter { name, values, .. } in &model.parameters {
-        // Whole numbers and Booleans go bare if all of a list are, and none would be spelt otherwise.
+        // Numbers and Booleans go bare if all of a list are, and none would be spelt otherwise.
         let is_bare = |value: &Value| {
             value.name.parse::<bool>().is_ok()
+                || value
+                    .name
+                    .parse::<f64>()
+                    .is_ok_and(|number| number.is_finite() && format!("{number:?}") == value.name)
                 || value.name.parse::<i64>().is_ok_and(|number| number.to_string() == value.name)
         };
         let listed = |is_negative: bool| {

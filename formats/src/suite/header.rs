@@ -92,15 +92,19 @@ impl Header {
         Diagnostic::new(locate(source, &self.record, Some(field)), message)
     }
 
-    /// Fails if it names a parameter twice, or misspells one.
-    pub fn check(&self, source: &Source, names: &Names) -> Result<(), Diagnostic> {
+    /// Fails if it names a parameter twice.
+    pub fn refuse_repeat(&self, source: &Source) -> Result<(), Diagnostic> {
         let mut seen = HashSet::new();
         if let Some(field) = self.columns.iter().position(|column| column.is_some_and(|column| !seen.insert(column))) {
             let message = format!("the header names {} twice", quoted(&self.record[field]));
             return Err(self.fault(source, field, message).help("remove one column"));
         }
+        Ok(())
+    }
+
+    /// Fails if a heading is nearly the name of a parameter that has no column.
+    pub fn refuse_misspelling(&self, source: &Source, names: &Names) -> Result<(), Diagnostic> {
         let absent: Vec<&str> = self.absent(names).map(|column| names.parameters[column].name.as_str()).collect();
-        // A column that is nearly an absent parameter is a misspelling, even where parameters may be absent.
         for field in self.other_fields().take(if absent.is_empty() { 0 } else { 100 }) {
             let help = crate::nearest(&self.record[field], absent.iter().copied());
             if help.ends_with('?') {

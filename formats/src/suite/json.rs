@@ -5,6 +5,8 @@ use std::collections::HashMap;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use super::text_table::FREE_TEXT;
+use crate::names::Names;
 use crate::{Diagnostic, Error, Source};
 
 /// Appends one row of cells, each in quotes.
@@ -26,7 +28,7 @@ struct Pair {
 }
 
 /// A list of objects from parameter to value, or of PICT's lists of pairs. An absent key or a `null` is a free cell.
-pub(super) fn from_json(source: &Source) -> Result<Source, Error> {
+pub(super) fn from_json(source: &Source, names: &Names) -> Result<Source, Error> {
     let invalid = |text: &str, error: serde_json::Error| {
         let line = text.split('\n').nth(error.line().saturating_sub(1)).unwrap_or(text);
         let at = source.span_of(line).start + line.floor_char_boundary(error.column().saturating_sub(1));
@@ -37,8 +39,10 @@ pub(super) fn from_json(source: &Source) -> Result<Source, Error> {
     // Objects are parsed one at a time, because all of them together take many times the file's size.
     let objects: Vec<&RawValue> = serde_json::from_str(&source.text).map_err(|error| invalid(&source.text, error))?;
     let (mut fields, mut lines) = (HashMap::<String, usize>::new(), Vec::new());
+    // For each field, the text of a cell that is left out. An empty one could be a parameter's value.
+    let mut blanks = Vec::<&str>::new();
     for object in objects {
-        let mut cells = vec![String::new(); fields.len()];
+        let mut cells: Vec<String> = blanks.iter().copied().map(String::from).collect();
         let pairs = if object.get().starts_with('[') {
             serde_json::from_str::<Vec<Pair>>(object.get())
                 .map(|pairs| pairs.into_iter().map(|pair| (pair.key, pair.value)).collect())
@@ -46,12 +50,14 @@ pub(super) fn from_json(source: &Source) -> Result<Source, Error> {
             serde_json::from_str::<Map<String, Value>>(object.get())
         };
         for (key, value) in pairs.map_err(|error| invalid(object.get(), error))? {
-            let next = fields.len();
-            let field = *fields.entry(key).or_insert(next);
+            let field = *fields.entry(key).or_insert_with_key(|key| {
+                blanks.push(if names.column_headed(key).is_some() { FREE_TEXT } else { "" });
+                blanks.len() - 1
+            });
             cells.resize(fields.len(), String::new());
             cells[field] = match value {
                 Value::String(text) => text,
-                Value::Null => String::new(),
+                Value::Null => blanks[field].into(),
                 other => other.to_string(),
             };
         }
@@ -62,6 +68,9 @@ pub(super) fn from_json(source: &Source) -> Result<Source, Error> {
     let (mut header, mut text) = (Vec::from_iter(&fields), String::new());
     header.sort_by_key(|&(_, &field)| field);
     push_line(&mut text, header.iter().map(|(key, _)| key));
-    lines.iter().for_each(|(line, cells)| text.extend(["\n", line, &",".repeat(fields.len().saturating_sub(*cells))]));
+    for (line, cells) in &lines {
+        text.extend(["\n", line]);
+        text.extend(blanks.iter().skip(*cells).flat_map(|blank| [",", blank]));
+    }
     Ok(Source::new(format!("{}, as a table", source.name), &text))
 }

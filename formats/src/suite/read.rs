@@ -80,7 +80,8 @@ impl<'a> Reader<'a> {
     }
 
     pub fn parse(&self, source: Source) -> Result<Sheet, Error> {
-        self.sheet(as_table(source)?, &self.names())
+        let names = self.names();
+        self.sheet(as_table(source, &names)?, &names)
     }
 
     fn names(&self) -> Names<'a> {
@@ -112,7 +113,11 @@ impl<'a> Reader<'a> {
             let doubts = unknown.take(MAX_ERRORS).map(doubt).chain(rows.unknown.drain(..)).collect();
             return Ok((rows, doubts));
         }
-        header.check(source, names)?;
+        header.refuse_repeat(source)?;
+        // Where parameters may be new, `ID` is no misspelling of `IP`. There the cells tell.
+        if !self.allows_changes {
+            header.refuse_misspelling(source, names)?;
+        }
         let mut rows = header.rows(source, names)?;
         self.refuse_unstated_rename(source, header, names, &rows)?;
         if self.allows_changes {
@@ -162,7 +167,7 @@ impl<'a> Reader<'a> {
 fn table_in(path: &Path, names: &Names) -> Result<Source, Error> {
     let (name, bytes) = (name_of(path), read_bytes(path)?);
     if !workbook::is_workbook(&bytes) {
-        return as_table(Source::decode(name, &bytes)?);
+        return as_table(Source::decode(name, &bytes)?, names);
     }
     let sheets = workbook::sheets(&name, &bytes)?;
     let examine = |sheet| {
@@ -183,12 +188,12 @@ fn table_in(path: &Path, names: &Names) -> Result<Source, Error> {
     }))
 }
 
-fn as_table(source: Source) -> Result<Source, Error> {
+fn as_table(source: Source, names: &Names) -> Result<Source, Error> {
     let opening = source.text.trim_start().strip_prefix('[').map(str::trim_start);
     match Format::of_acts(&source) {
         Some(Format::ActsXml) => acts::xml::test_set(source),
         Some(_) => acts::test_set(source),
-        None if opening.is_some_and(|rest| rest.starts_with(['{', '[', ']'])) => json::from_json(&source),
+        None if opening.is_some_and(|rest| rest.starts_with(['{', '[', ']'])) => json::from_json(&source, names),
         None => Ok(source),
     }
 }

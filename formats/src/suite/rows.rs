@@ -82,7 +82,9 @@ fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names)
         // A line with nothing under any parameter is empty, or a note beside the tests.
         let mut own = record.iter().zip(&header.columns).filter(|(_, column)| column.is_some());
         let is_blank = own.all(|(text, _)| text.trim().is_empty()) && cells[row..].contains(&FREE);
-        let is_total = header.columns[0].is_none() && asides::is_total_label(&record[0]);
+        // A test may well be named `Total`, so a row of the model's values must also add up.
+        let is_labelled = header.columns[0].is_none() && asides::is_total_label(&record[0]);
+        let is_total = is_labelled && (unknown.is_some() || record.len() < needed || adds_up(names, &cells));
         if is_blank || is_total || unknown.is_some() && record == header.record {
             cells.truncate(row);
         } else if !names.syntax.is_lenient
@@ -106,6 +108,20 @@ fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names)
         }
     }
     Ok(Rows { suite: Suite::from_cells(width, cells), texts, others, starts, outdated, unknown: strays })
+}
+
+/// Whether each cell of the last row is free, or is the count or the sum of those above it.
+fn adds_up(names: &Names, cells: &[u16]) -> bool {
+    let width = names.parameters.len();
+    let (above, last) = cells.split_at(cells.len() - width);
+    names.parameters.iter().enumerate().all(|(column, parameter)| {
+        let amount = |value: u16| number(&parameter.values.get(usize::from(value))?.name);
+        let sum: f64 = above.iter().skip(column).step_by(width).filter_map(|&value| amount(value)).sum();
+        let is_total = |figure: f64| figure == (above.len() / width) as f64 || (figure - sum).abs() <= 1e-9 * sum.abs();
+        // What stands for a class is not among the cells, so any number of one may be a total.
+        let is_of_class = parameter.values[0].class.is_some();
+        last[column] == FREE || is_of_class || amount(last[column]).is_some_and(is_total)
+    })
 }
 
 /// A cell's value, and its own text if that is an alias or a member of a class.

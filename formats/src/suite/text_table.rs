@@ -204,15 +204,29 @@ impl TextTable {
         Self { columns }
     }
 
-    /// Adds columns before and after the others.
+    /// Adds columns before and after the others. One that is there already is left out, and one whose heading is taken gets a
+    /// number after it.
     #[must_use]
     pub fn with_columns(mut self, columns: &[Column]) -> Self {
-        let filled = |column: &Column| TextColumn {
-            is_text: true,
-            ..Filling::new(&column.heading, []).with_cells(column.cells.iter().map(String::as_str))
-        };
-        self.columns.splice(0..0, columns.iter().filter(|column| column.is_leading).map(filled));
-        self.columns.extend(columns.iter().filter(|column| !column.is_leading).map(filled));
+        let mut leading = 0;
+        for column in columns {
+            let cells = || column.cells.iter().map(String::as_str);
+            let is_same = |known: &TextColumn| {
+                known.heading == column.heading && cells().eq((0..self.len()).map(|row| known.cell(row)))
+            };
+            if self.columns.iter().any(is_same) {
+                continue;
+            }
+            // An object of JSON holds only one cell under each heading.
+            let numbered = (2..).map(|number| format!("{} {number}", column.heading).trim_start().to_owned());
+            let mut headings = std::iter::once(column.heading.clone()).chain(numbered);
+            let heading = headings
+                .find(|heading| self.headings().all(|known| known != heading))
+                .expect("there is no last number");
+            let place = if column.is_leading { leading } else { self.columns.len() };
+            self.columns.insert(place, TextColumn { is_text: true, ..Filling::new(&heading, []).with_cells(cells()) });
+            leading += usize::from(column.is_leading);
+        }
         self
     }
 

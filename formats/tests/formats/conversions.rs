@@ -146,9 +146,6 @@ proptest! {
                 Some(format) => suite::write(out, &crate::shown(&model, &written), format),
                 None => suite::write_as_pict_json(out, &crate::shown(&model, &written)),
             }).unwrap();
-            // A row of nothing but nulls is an empty row, which is passed over as in any format.
-            let is_kept = |row: &&[u16]| format != Some(Format::TypedJson) || row.iter().any(|&value| value != FREE);
-            let written = Suite::from_rows(columns, written.rows().filter(is_kept));
             prop_assert_eq!(&suite::read(&path, &model).unwrap(), &written, "{:?}", format);
         }
     }
