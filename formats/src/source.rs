@@ -6,6 +6,7 @@ use std::path::Path;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 /// Later diagnostics are counted but not shown.
@@ -88,7 +89,8 @@ impl Source {
     pub fn decode(name: String, bytes: &[u8]) -> Result<Self, Error> {
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(bytes, true);
-        let (text, ..) = detector.guess(None, Utf8Detection::Allow).decode(bytes);
+        let encoding: &Encoding = detector.guess(None, Utf8Detection::Allow);
+        let (text, ..) = encoding.decode(bytes);
         if text.contains('\0') {
             return Err(Error::Unusable { path: name, message: "it holds NUL bytes; save it as UTF-8 text".into() });
         }

@@ -8,7 +8,6 @@ mod text_table;
 mod write;
 
 pub(crate) use header::{Dialect, locate};
-#[cfg(feature = "workbooks")]
 pub(crate) use json::push_line;
 pub use read::{Reader, Sheet, parse, read};
 pub(crate) use text_table::spellings;
