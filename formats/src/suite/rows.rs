@@ -63,7 +63,9 @@ fn parse_rows(source: &Source, header: &Header, dialect: Dialect, names: &Names)
     let (mut starts, mut outdated, mut strays) = (Vec::new(), Vec::new(), Vec::new());
     let (mut reader, mut record) = (dialect.records(&source.text), StringRecord::new());
     while reader.read_record(&mut record).map_err(|error| Diagnostic::new(0..0, error.to_string()))? {
-        if start_of(&record) <= start_of(&header.record) {
+        // A table that was pasted from Markdown ends in a fence.
+        let is_fence = record.len() == 1 && header.columns.len() > 1 && record[0].trim() == "```";
+        if is_fence || start_of(&record) <= start_of(&header.record) {
             continue;
         }
         let row = cells.len();

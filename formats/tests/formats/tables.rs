@@ -151,7 +151,7 @@ fn a_formula_is_its_stored_result() {
 #[test]
 fn notes_and_totals_beside_a_suite_are_no_tests() {
     let model = load("A: 0, 1, 2\nB: 0, 1, 2").unwrap().model;
-    let text = "ID,A,B\nT1,0,1\nT2,1,1\nTotal,1,2\nRun on Monday,,";
+    let text = "ID,A,B\nT1,0,1\nT2,1,1\nTotal,1,2\nRun on Monday,,\n```";
     assert_eq!(suite::parse(Source::new("suite", text), &model).unwrap().len(), 2);
 }
 
