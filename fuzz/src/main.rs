@@ -5,10 +5,10 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
+use tway_datasets::Locator;
 use tway_formats::convert::{Target, convert};
 use tway_formats::pict::{self, Options};
 use tway_formats::{LoadedModel, Source, faults, outcomes, parse_model, suite};
-use tway_datasets::{Locator};
 
 const MODEL: &str = "Plan: trial|free, plus, ~none\nRate: 1.0, 2.5\nPay: card, bank transfer\n$Result: ok, refused";
 

@@ -2,10 +2,11 @@
 //! classes, its negative values marked and its results worked out.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
 use tway_algorithms::classes::ConcreteValues;
-use tway_algorithms::{Model, Suite, Value};
+use tway_algorithms::{Model, Parameter, Suite, Value};
 
 use crate::names::{number, same_amount};
 
@@ -37,21 +38,52 @@ pub struct TextTable {
 pub(super) struct TextColumn {
     pub heading: String,
     pub texts: Vec<String>,
-    /// Places among the texts.
-    pub cells: Vec<u32>,
+    pub cells: Cells,
     /// Whether its cells stay text in typed JSON, whatever they look like.
     is_text: bool,
 }
 
+/// A column's cells, as places among its texts. That of a free cell is past the last.
+#[derive(Clone, Debug)]
+pub(super) enum Cells {
+    Own(Vec<u32>),
+    /// One column of a suite that all the columns share. Copying it out would take longer than writing it.
+    Shared {
+        rows: Arc<[u16]>,
+        width: usize,
+        column: usize,
+    },
+}
+
+impl Cells {
+    #[inline]
+    pub fn place(&self, row: usize) -> usize {
+        match self {
+            Self::Own(places) => places[row] as usize,
+            Self::Shared { rows, width, column } => rows[row * width + column].into(),
+        }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Own(places) => places.len(),
+            Self::Shared { rows, width, .. } => rows.len() / width,
+        }
+    }
+}
+
 /// A column that is being filled with texts that may be new.
 struct Filling {
-    column: TextColumn,
+    heading: String,
+    texts: Vec<String>,
+    cells: Vec<u32>,
     places: HashMap<String, u32>,
 }
 
 impl Filling {
     fn new(heading: &str, known: impl IntoIterator<Item = String>) -> Self {
-        let mut filling = Self { column: TextColumn::new(heading, Vec::new()), places: HashMap::new() };
+        let mut filling =
+            Self { heading: heading.into(), texts: Vec::new(), cells: Vec::new(), places: HashMap::new() };
         for text in known {
             filling.place_of(&text);
         }
@@ -62,8 +94,8 @@ impl Filling {
         if let Some(&place) = self.places.get(text) {
             return place;
         }
-        let place = self.column.texts.len() as u32;
-        self.column.texts.push(text.into());
+        let place = self.texts.len() as u32;
+        self.texts.push(text.into());
         self.places.insert(text.into(), place);
         place
     }
@@ -71,24 +103,24 @@ impl Filling {
     /// `None` is a free cell.
     fn push(&mut self, text: Option<&str>) {
         let place = text.map_or(FREE, |text| self.place_of(text));
-        self.column.cells.push(place);
+        self.cells.push(place);
     }
 
     fn with_cells<'a>(mut self, cells: impl Iterator<Item = &'a str>) -> TextColumn {
         for cell in cells {
             self.push(Some(cell));
         }
-        self.column
+        self.finish()
+    }
+
+    fn finish(self) -> TextColumn {
+        TextColumn { heading: self.heading, texts: self.texts, cells: Cells::Own(self.cells), is_text: false }
     }
 }
 
 impl TextColumn {
-    fn new(heading: &str, texts: Vec<String>) -> Self {
-        Self { heading: heading.into(), texts, cells: Vec::new(), is_text: false }
-    }
-
     fn cell(&self, row: usize) -> &str {
-        self.texts.get(self.cells[row] as usize).map_or(FREE_TEXT, String::as_str)
+        self.texts.get(self.cells.place(row)).map_or(FREE_TEXT, String::as_str)
     }
 
     /// Its texts as JSON. They become numbers only if none in the column would lose a digit, as 3.10 or 007 would.
@@ -170,7 +202,7 @@ impl TextTable {
                 *turn += 1;
             }
             input += usize::from(!is_result);
-            columns.push(filling.column);
+            columns.push(filling.finish());
         }
         let expected: Vec<_> = suite.rows().map(|row| model.expected(row)).collect();
         for (output, name) in model.outputs.iter().enumerate() {
@@ -183,25 +215,14 @@ impl TextTable {
 
     /// A suite in which each cell shows just its value's name.
     pub fn of_names(model: &Model, suite: &Suite) -> Self {
-        let mut columns = Vec::new();
-        for parameter in &model.parameters {
-            let names = parameter.values.iter().map(|value| value.name.clone()).collect();
-            columns
-                .push(TextColumn { cells: Vec::with_capacity(suite.len()), ..TextColumn::new(&parameter.name, names) });
-        }
-        // A block of rows stays in the cache while each of its columns is copied.
-        const BLOCK: usize = 64;
-        let cells = suite.view().to_slice().expect("rows are contiguous");
-        let width = suite.columns().max(1);
-        for block in cells.chunks(BLOCK * width) {
-            for (place, column) in columns.iter_mut().enumerate() {
-                let values = block[place..].iter().step_by(width);
-                column
-                    .cells
-                    .extend(values.map(|&value| if value == tway_algorithms::FREE { FREE } else { value.into() }));
-            }
-        }
-        Self { columns }
+        let rows: Arc<[u16]> = suite.view().to_slice().expect("rows are contiguous").into();
+        let column = |(column, parameter): (usize, &Parameter)| TextColumn {
+            heading: parameter.name.clone(),
+            texts: parameter.values.iter().map(|value| value.name.clone()).collect(),
+            cells: Cells::Shared { rows: rows.clone(), width: suite.columns(), column },
+            is_text: false,
+        };
+        Self { columns: model.parameters.iter().enumerate().map(column).collect() }
     }
 
     /// Adds columns before and after the others. One that is there already is left out, and one whose heading is taken gets a
@@ -294,7 +315,7 @@ impl TextTable {
             fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
                 let Self(table, texts, row) = *self;
                 let columns = table.columns.iter().zip(texts);
-                out.collect_map(columns.map(|(column, texts)| (&column.heading, texts.get(column.cells[row] as usize))))
+                out.collect_map(columns.map(|(column, texts)| (&column.heading, texts.get(column.cells.place(row)))))
             }
         }
 
@@ -322,7 +343,8 @@ impl TextTable {
             });
         }
         // A free cell has all its bits set in either width.
-        let cells = (0..self.len()).flat_map(|row| self.columns.iter().map(move |column| column.cells[row] as u16));
+        let cells =
+            (0..self.len()).flat_map(|row| self.columns.iter().map(move |column| column.cells.place(row) as u16));
         Ok(Suite::from_cells(self.columns.len(), cells.collect()))
     }
 }

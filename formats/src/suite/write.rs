@@ -86,7 +86,7 @@ fn write_rows(out: &mut dyn Write, table: &TextTable, spellings: &[Vec<String>],
     let mut line = Vec::new();
     for row in 0..table.len() {
         for (spellings, column) in spellings.iter().zip(&table.columns) {
-            let place = (column.cells[row] as usize).min(spellings.len() - 1);
+            let place = column.cells.place(row).min(spellings.len() - 1);
             line.extend_from_slice(spellings[place].as_bytes());
         }
         out.write_all(&line)?;
