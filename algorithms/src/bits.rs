@@ -69,3 +69,64 @@ pub(crate) fn offsets(domains: impl IntoIterator<Item = usize>) -> Vec<usize> {
     });
     std::iter::once(0).chain(ends).collect()
 }
+
+#[inline]
+pub(crate) fn count(words: &[u64]) -> usize {
+    words.iter().map(|word| word.count_ones() as usize).sum()
+}
+
+/// The number of bits that two sets share.
+#[inline(always)]
+pub(crate) fn count_common(some: &[u64], others: &[u64]) -> usize {
+    some.iter().zip(others).map(|(some, others)| (some & others).count_ones() as usize).sum()
+}
+
+/// Takes the bits of `others` out of a set.
+#[inline(always)]
+pub(crate) fn subtract(words: &mut [u64], others: &[u64]) {
+    for (word, others) in words.iter_mut().zip(others) {
+        *word &= !others;
+    }
+}
+
+/// Bit sets of one length, side by side.
+#[derive(Clone, Default)]
+pub(crate) struct BitMatrix {
+    rows: usize,
+    stride: usize,
+    words: Vec<u64>,
+}
+
+impl BitMatrix {
+    /// Makes so many empty sets, each with room for so many bits.
+    pub fn new(rows: usize, bits: usize) -> Self {
+        let stride = bits.div_ceil(64);
+        Self { rows, stride, words: vec![0; rows * stride] }
+    }
+
+    #[inline(always)]
+    pub fn row(&self, row: usize) -> &[u64] {
+        &self.words[row * self.stride..][..self.stride]
+    }
+
+    #[inline(always)]
+    pub fn row_mut(&mut self, row: usize) -> &mut [u64] {
+        &mut self.words[row * self.stride..][..self.stride]
+    }
+
+    pub fn push_row(&mut self) {
+        self.rows += 1;
+        self.words.resize(self.rows * self.stride, 0);
+    }
+
+    /// Gives each set room for at least so many bits.
+    pub fn widen(&mut self, bits: usize) {
+        if bits > 64 * self.stride {
+            let mut wider = Self::new(self.rows, bits + bits / 4);
+            for row in 0..self.rows {
+                wider.row_mut(row)[..self.stride].copy_from_slice(self.row(row));
+            }
+            *self = wider;
+        }
+    }
+}

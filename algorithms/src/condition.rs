@@ -47,6 +47,16 @@ impl Condition {
         Self::All(cells.iter().copied().map(Self::is).collect())
     }
 
+    /// The condition that at most one of these holds. No two halves may both have one, so its size is n log n.
+    pub fn at_most_one(tests: &[Self]) -> Self {
+        let (left, right) = tests.split_at(tests.len() / 2);
+        if left.is_empty() {
+            return Self::TRUE;
+        }
+        let both = Self::All(vec![Self::Any(left.to_vec()), Self::Any(right.to_vec())]);
+        Self::All(vec![!both, Self::at_most_one(left), Self::at_most_one(right)])
+    }
+
     /// The reverse of [`Self::tuple`]: returns the cells, in order of column, if the condition asks for just one value
     /// in each of some distinct columns.
     pub fn as_tuple(&self) -> Option<SmallVec<Cell, 4>> {

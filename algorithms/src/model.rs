@@ -151,14 +151,6 @@ impl Model {
     /// The conditions that a valid row meets. The rules come first, in their order. If several parameters have negative
     /// values, a last condition says that a row has at most one.
     pub fn conditions(&self) -> Vec<Cow<'_, Condition>> {
-        fn at_most_one(tests: &[Condition]) -> Condition {
-            let (left, right) = tests.split_at(tests.len() / 2);
-            if left.is_empty() {
-                return Condition::TRUE;
-            }
-            let both = Condition::All(vec![Condition::Any(left.to_vec()), Condition::Any(right.to_vec())]);
-            Condition::All(vec![!both, at_most_one(left), at_most_one(right)])
-        }
         let negative = |(column, parameter): (usize, &Parameter)| {
             Some(parameter.negative_values().collect::<Vec<_>>())
                 .filter(|values| !values.is_empty())
@@ -166,7 +158,7 @@ impl Model {
         };
         let tests: Vec<Condition> = self.parameters.iter().enumerate().filter_map(negative).collect();
         let rules = self.rules.iter().map(|rule| Cow::Borrowed(&rule.condition));
-        rules.chain((tests.len() > 1).then(|| Cow::Owned(at_most_one(&tests)))).collect()
+        rules.chain((tests.len() > 1).then(|| Cow::Owned(Condition::at_most_one(&tests)))).collect()
     }
 
     /// The columns that are in no sub-model.
@@ -191,12 +183,13 @@ impl Model {
     /// Names the feature, such as "sub-models", that makes the model's coverage goal differ from every feasible tuple
     /// of one strength. Returns `None` if it has no such feature.
     pub fn special_goal(&self) -> Option<&'static str> {
-        let is_mixed =
-            !self.relations.is_empty() || self.parameters.iter().any(|parameter| parameter.strength.is_some());
+        let strengths = || self.parameters.iter().map(|parameter| parameter.strength);
+        let is_mixed = !self.relations.is_empty() || strengths().any(|strength| strength > Some(0));
         let goal = [
             (self.negative_cells().next().is_some(), "negative values"),
             (!self.sub_models.is_empty(), "sub-models"),
             (is_mixed, "mixed strengths"),
+            (strengths().any(|strength| strength == Some(0)), "parameters that need no coverage"),
         ];
         goal.into_iter().find_map(|(has, name)| has.then_some(name))
     }
@@ -229,6 +222,11 @@ impl Parameter {
     /// A parameter with these values, in no declared order and with no strength of its own.
     pub fn new(name: String, values: Vec<Value>) -> Self {
         Self { name, values, strength: None, is_ordered: false }
+    }
+
+    /// Whether its values are just `0` and `1`, in that order, as a feature's are.
+    pub fn is_feature(&self) -> bool {
+        self.values.iter().map(|value| (value.name.as_str(), value.is_negative)).eq([("0", false), ("1", false)])
     }
 
     /// The numbers of its negative values, in ascending order.

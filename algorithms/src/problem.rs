@@ -1,8 +1,15 @@
 //! All that a generator sees, and the lowering of a model to it.
 
+use rand::SeedableRng;
+use rayon::prelude::*;
+
 use crate::constraints::Constraints;
+use crate::limits::Limit;
 use crate::seed::Rng;
 use crate::{Error, Group, Model, Parameter, Renumbering, Suite, Value};
+
+/// Under wide rules, threads fill the free cells in blocks of about so many cells.
+const FILL_BLOCK: usize = 1 << 19;
 
 /// What a generator is asked to solve. It has only numbers, and knows nothing of names, negative values or sub-models.
 #[derive(Clone)]
@@ -103,10 +110,22 @@ impl Problem {
 
     /// Gives each free cell a value that keeps its row valid, drawn by weight.
     pub fn fill(&self, suite: &mut Suite, rng: &mut Rng) {
-        let mut solver = self.constraints.solver();
-        for row in 0..suite.len() {
-            solver.fill(suite.row_mut(row), &self.weights, rng);
+        let columns = suite.columns().max(1);
+        let fill = |cells: &mut [u16], rng: &mut Rng| {
+            let mut solver = self.constraints.solver();
+            for row in cells.chunks_exact_mut(columns) {
+                solver.fill(row, &self.weights, rng);
+            }
+        };
+        let cells = suite.cells_mut();
+        if !self.constraints.is_wide() || cells.len() < 2 * FILL_BLOCK {
+            return fill(cells, rng);
         }
+        // Each block has random numbers of its own, so the threads decide nothing.
+        let blocks = cells.chunks_mut(FILL_BLOCK.next_multiple_of(columns));
+        let blocks: Vec<_> = blocks.map(|cells| (cells, Rng::from_rng(rng))).collect();
+        let limit = Limit::current();
+        blocks.into_par_iter().for_each(|(cells, mut rng)| limit.clone().apply(|| fill(cells, &mut rng)));
     }
 
     /// The same problem with its columns and values renumbered at random, and the way back.

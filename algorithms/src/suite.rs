@@ -108,6 +108,11 @@ impl Suite {
         self.cells.row_mut(row).into_slice().expect("rows are contiguous")
     }
 
+    /// All the cells, row after row, to change them.
+    pub(crate) fn cells_mut(&mut self) -> &mut [u16] {
+        self.cells.as_slice_mut().expect("a suite is contiguous")
+    }
+
     /// The rows, in order.
     pub fn rows(&self) -> impl ExactSizeIterator<Item = &[u16]> + Clone {
         (0..self.len()).map(|row| self.row(row))

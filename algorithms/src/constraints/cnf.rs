@@ -23,6 +23,16 @@ impl Lit {
         self.0 & 1 == 1
     }
 
+    /// Both literals of each of so many variables.
+    pub fn all(vars: usize) -> impl Iterator<Item = Self> {
+        (0..2 * vars as u32).map(Self)
+    }
+
+    #[inline]
+    pub fn negated_if(self, negates: bool) -> Self {
+        Self(self.0 ^ u32::from(negates))
+    }
+
     #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
@@ -66,6 +76,11 @@ impl Cnf {
     pub fn fresh(&mut self) -> Lit {
         self.vars += 1;
         Lit::new(self.vars - 1, true)
+    }
+
+    /// The literals of the clauses that have only one.
+    pub fn units(&self) -> impl Iterator<Item = Lit> {
+        self.clauses.iter().filter(|clause| clause.len() == 1).map(|clause| clause[0])
     }
 
     pub fn add(&mut self, mut clause: Vec<Lit>) {

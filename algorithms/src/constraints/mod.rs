@@ -8,11 +8,14 @@ mod diagram;
 mod differences;
 mod encode;
 mod encode_sums;
+mod equivalences;
 mod examples;
 mod exclusions;
 mod formula;
 mod matching;
 mod parts;
+mod preprocess;
+mod projection;
 mod propagator;
 mod repair;
 mod sat;
@@ -26,6 +29,7 @@ pub(crate) use cnf::Lit;
 pub use diagnose::{Explainer, IdleRule, Idleness, MAX_RULES_COMPARED, idle_rules, settled_premises};
 pub(crate) use diagram::Diagram;
 pub use diagram::ratio;
+pub(crate) use equivalences::Equivalences;
 pub use examples::Examples;
 pub(crate) use examples::Rows;
 pub(crate) use exclusions::Exclusions;
@@ -41,6 +45,8 @@ use crate::{Cell, Condition, Error, Model, limits};
 
 /// Each negative value takes a copy of the model, and all copies together may have this many values.
 const MAX_COPIED_VALUES: usize = 10_000_000;
+/// See [`Constraints::is_wide`].
+const WIDE: usize = 500;
 
 /// Domain sizes and the rules over them. There is always at least one valid row.
 #[derive(Clone)]
@@ -116,6 +122,11 @@ impl Constraints {
         !self.literals[column].is_empty()
     }
 
+    /// The number of columns on which some rule bears.
+    pub(crate) fn bound_columns(&self) -> usize {
+        self.literals.iter().filter(|literals| !literals.is_empty()).count()
+    }
+
     /// Whether no valid row holds the value.
     pub fn is_dead(&self, cell: Cell) -> bool {
         self.rules_out(&self.root, cell)
@@ -128,6 +139,19 @@ impl Constraints {
             Some(place) => self.parts.rules_out(state, place),
             None => Truth::of(state, lit) == Truth::FALSE,
         })
+    }
+
+    /// Whether the clauses have so many variables that filling a row takes long.
+    pub(crate) fn is_wide(&self) -> bool {
+        self.formula.cnf.vars >= WIDE
+    }
+
+    /// The value that a row's state fixes in a column of two values, if it does.
+    #[inline]
+    pub(crate) fn settled_value(&self, state: &[u8], column: usize) -> Option<u16> {
+        let &[_, second] = self.literals[column].as_slice() else { return None };
+        let truth = self.parts.place(second).is_none().then(|| Truth::of(state, second))?;
+        truth.is_fixed().then_some(truth.in_witness().into())
     }
 
     /// Whether a state's witness has the cell, or a value that no rule tells from it.

@@ -4,7 +4,7 @@ use super::cnf::{Cnf, EncodedColumn, Lit};
 use super::formula::{Formula, Truth};
 use super::propagator::Propagator;
 use super::sat::Sat;
-use crate::{Error, bits};
+use crate::Error;
 
 impl Formula {
     /// `None` if the clauses are unsatisfiable.
@@ -19,13 +19,23 @@ impl Formula {
         let mut root: Vec<u8> = (0..cnf.vars).map(|var| sat.value(var).into()).collect();
         let raw = Self::indexed(cnf.clone(), Vec::new());
         let mut propagator = Propagator::new(&raw, Some(sat));
-        propagator.assign(&mut root, cnf.clauses.iter().filter(|clause| clause.len() == 1).map(|clause| clause[0]));
+        propagator.assign(&mut root, cnf.units());
         for &lit in columns.iter().flatten() {
             if !propagator.permits(&mut root, [lit]) {
                 propagator.assign(&mut root, [!lit]);
             }
         }
+        Ok(Some(Self::without_fixed(cnf, root, columns)))
+    }
 
+    /// For clauses of which `root` is a state, and in which no value is dead unless that says so.
+    pub(super) fn settled(cnf: &Cnf, mut root: Vec<u8>, columns: &[Vec<Lit>]) -> Self {
+        let raw = Self::indexed(cnf.clone(), Vec::new());
+        Propagator::new(&raw, None).assign(&mut root, cnf.units());
+        Self::without_fixed(cnf, root, columns)
+    }
+
+    fn without_fixed(cnf: &Cnf, root: Vec<u8>, columns: &[Vec<Lit>]) -> Self {
         let truth = |lit: &Lit| Truth::of(&root, *lit);
         let open = cnf.clauses.iter().filter(|clause| clause.iter().all(|lit| truth(lit) != Truth::TRUE));
         let clauses = open.map(|clause| clause.iter().copied().filter(|lit| !truth(lit).is_fixed()).collect());
@@ -35,7 +45,7 @@ impl Formula {
             ..column.clone()
         };
         let cnf = Cnf { vars: cnf.vars, clauses, columns: cnf.columns.iter().map(with_open_classes).collect() };
-        Ok(Some(Self::indexed(cnf, root).with_multiplicities(columns)))
+        Self::indexed(cnf, root).with_multiplicities(columns)
     }
 
     fn with_multiplicities(mut self, columns: &[Vec<Lit>]) -> Self {
@@ -57,24 +67,8 @@ impl Formula {
             stays[encoded.vars.clone()].fill(false);
             columns[encoded.column].clear();
         }
-        let numbers = bits::offsets(stays.iter().map(|&stays| usize::from(stays)));
-        let renumbered =
-            |lits: &[Lit]| Vec::from_iter(lits.iter().map(|lit| Lit::new(numbers[lit.var()], !lit.is_negative())));
-        for lits in columns.iter_mut() {
-            *lits = renumbered(lits);
-        }
-        let moved = |encoded: &EncodedColumn| EncodedColumn {
-            column: encoded.column,
-            classes: renumbered(&encoded.classes),
-            vars: numbers[encoded.vars.start]..numbers[encoded.vars.end],
-        };
         let clauses = self.cnf.clauses.iter().filter(|clause| stays[clause[0].var()]);
-        let cnf = Cnf {
-            vars: numbers[self.cnf.vars],
-            clauses: clauses.map(|clause| renumbered(clause)).collect(),
-            columns: left.into_iter().map(moved).collect(),
-        };
-        let root = (0..stays.len()).filter(|&var| stays[var]).map(|var| self.root()[var]).collect();
+        let (cnf, root) = self.compacted(&stays, clauses, left, columns);
         Self::indexed(cnf, root).with_multiplicities(columns)
     }
 }

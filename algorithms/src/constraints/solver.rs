@@ -71,9 +71,15 @@ impl<'a> Solver<'a> {
         }
         let mark = self.mark();
         let is_feasible = self.assume(state, cells);
+        self.keep(state, mark);
+        is_feasible
+    }
+
+    /// Leaves what was assumed since a mark in the state for good.
+    #[inline]
+    pub(crate) fn keep(&mut self, state: &mut [u8], mark: Mark) {
         self.propagator.keep(mark.0);
         self.parts.keep(state, mark.1);
-        is_feasible
     }
 
     #[inline]
@@ -167,9 +173,19 @@ impl<'a> Solver<'a> {
         }
         let mut state = self.blank().to_vec();
         assert!(self.assign(&mut state, Cell::of(row)), "only a feasible row can be filled");
+        // In a wide row most cells follow from others, and drawing until one of those fits would take most of the time.
+        let constraints = self.constraints;
+        let is_wide = constraints.is_wide();
+        let settle = |state: &[u8], row: &mut [u16], column: usize| {
+            is_wide && constraints.settled_value(state, column).inspect(|&value| row[column] = value).is_some()
+        };
+        free.retain(|&column| !settle(&state, row, column));
         free.shuffle(rng);
         for column in free {
-            row[column] = self.draw_value(&mut state, column, weights.get(column).map_or(&[], Vec::as_slice), rng);
+            if !settle(&state, row, column) {
+                let weights = weights.get(column).map_or(&[][..], Vec::as_slice);
+                row[column] = self.draw_value(&mut state, column, weights, rng);
+            }
         }
     }
 
@@ -191,7 +207,7 @@ impl<'a> Solver<'a> {
             if self.assign(state, [Cell { column, value }]) {
                 return value;
             }
-            refused.push(value);
+            refused.extend((!weights.is_empty()).then_some(value));
         }
     }
 }

@@ -1,7 +1,7 @@
 //! A suite under construction, whose every row always has a valid completion.
 
 use super::Context;
-use crate::constraints::Solver;
+use crate::constraints::{Lit, Solver};
 use crate::{Cell, Error, FREE, Group, Problem, Suite};
 
 pub(super) struct Draft<'a> {
@@ -72,6 +72,27 @@ impl<'a> Draft<'a> {
             }
         }
         feasible
+    }
+
+    /// Adds cells to a row's state if it stays feasible, and visits literals that they make false. The cells themselves are
+    /// left to [`Self::write_implied`].
+    #[inline]
+    pub fn try_to_imply(&mut self, row: usize, cells: impl IntoIterator<Item = Cell>, visit: impl FnMut(Lit)) -> bool {
+        let width = self.solver.blank().len();
+        let state = &mut self.states[row * width..][..width];
+        let mark = self.solver.mark();
+        let is_feasible = self.solver.assume(state, cells);
+        if is_feasible {
+            self.solver.for_each_refuted(state, mark, visit);
+            self.solver.keep(state, mark);
+        }
+        is_feasible
+    }
+
+    /// Writes a cell that the row's state already implies.
+    #[inline]
+    pub fn write_implied(&mut self, row: usize, cell: Cell) {
+        self.cells[row * self.columns + cell.column] = cell.value;
     }
 
     /// Visits the values of a column that a row cannot have, where they can all be found at once.

@@ -15,12 +15,14 @@ mod fit;
 mod ipog;
 mod oa;
 mod options;
+mod packing;
 mod prioritize;
 mod pso;
 mod random;
 mod reseeded;
 mod row_by_row;
 mod search;
+mod simplified;
 mod start;
 mod tuning;
 mod tuples;
@@ -33,6 +35,7 @@ pub use oa::MAX_RUNS;
 pub use options::{GeneratorOption, OptionRange};
 pub(crate) use prioritize::{Portion, prioritize};
 pub use random::ROW_CAP;
+use simplified::Simplified;
 
 use crate::limits::Limit;
 use crate::{Error, Group, Problem, Suite, limits, seed};
@@ -234,6 +237,7 @@ pub const REGISTRY: &[Algorithm] = &[
     AETG,
     IPOG,
     entry("ipog-f", Kind::Covering, &ipog::Ipog::Forbes),
+    entry("packing", Kind::Covering, &packing::Packing),
     entry("dda", Kind::Covering, &dda::Density),
     entry("pso", Kind::Covering, &pso::ParticleSwarm),
     ORTHOGONAL_ARRAY,
@@ -269,14 +273,33 @@ pub fn run(
         settings.to_mut().options = algorithm.options_in_effect(&settings.options)?;
     }
     let mut context = Context::new(&settings, monitor);
-    let (shuffled, back) = problem.shuffled(&mut context.rng);
     let _phase = limits::phase("generating the suite");
-    let mut generated = match context.limit().run(|| algorithm.generator.generate(&shuffled, &mut context)).flatten() {
+    match context.limit().run(|| run_simplified(algorithm, problem, &mut context)).flatten() {
         Err(Error::OutOfTime { columns, .. }) if columns.is_empty() && context.time_used() >= 1.0 => {
             Err(Error::Timeout)
         }
         outcome => outcome,
-    }?;
+    }
+}
+
+fn run_simplified(algorithm: Algorithm, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
+    // Uniform rows, a number of rows, an array and a suite to shrink are all meant for the columns as they are given.
+    let needs_all_columns = algorithm.kind != Kind::Covering
+        || algorithm.has(Capability::UniformRows)
+        || algorithm.has(Capability::OrthogonalArray)
+        || context.settings.rows.is_some()
+        || problem.start.is_some();
+    let may_simplify = !needs_all_columns && !options::is_published(&context.settings.options);
+    let Some(simplified) = may_simplify.then(|| Simplified::if_worthwhile(problem)).flatten() else {
+        return run_shuffled(algorithm, problem, context);
+    };
+    let generated = run_shuffled(algorithm, &simplified.problem, context)?;
+    Ok(Generated { suite: simplified.restore(&generated.suite), ..generated })
+}
+
+fn run_shuffled(algorithm: Algorithm, problem: &Problem, context: &mut Context) -> Result<Generated, Error> {
+    let (shuffled, back) = problem.shuffled(&mut context.rng);
+    let mut generated = algorithm.generator.generate(&shuffled, context)?;
     if generated.trace.is_empty() {
         generated.trace.push(Milestone { effort: 0, time: context.stamp(), rows: generated.suite.len() });
     }

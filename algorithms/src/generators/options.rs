@@ -43,6 +43,11 @@ pub(super) const VARIANT: GeneratorOption = GeneratorOption::words(
     &["tway", "published"],
 );
 
+/// Whether these values of options ask for a method as its paper has it.
+pub(super) fn is_published(values: &BTreeMap<String, String>) -> bool {
+    values.get(VARIANT.name).is_some_and(|variant| variant == "published")
+}
+
 impl GeneratorOption {
     /// An option whose value is one of some words. The first is the default.
     pub const fn words(name: &'static str, about: &'static str, words: &'static [&'static str]) -> Self {
@@ -112,7 +117,7 @@ impl Algorithm {
         for (name, value) in given {
             values.insert(name.clone(), self.check_option(name, value)?);
         }
-        let is_published = values.get(VARIANT.name).is_some_and(|variant| variant == "published");
+        let is_published = is_published(&values);
         for option in self.generator.options() {
             let default = option.published.filter(|_| is_published).unwrap_or(option.default);
             values.entry(option.name.into()).or_insert_with(|| default.into());

@@ -15,6 +15,46 @@ pub mod auto {
     pub const LEAST_SETUPS: f64 = 6.0;
     /// IPOG is given up once it is this many rows behind a construction, which no search would make good.
     pub const HOPELESS: usize = 2000;
+    /// Above strength 2, packing is tried only where the rules bind this many columns, and those have few values on average.
+    pub const PACKED_COLUMNS: usize = 100;
+    /// That average.
+    pub const PACKED_VALUES: usize = 3;
+    /// With this many tuples IPOG takes seconds, so packing goes first even under light rules.
+    pub const MANY_TUPLES: f64 = 2e8;
+    /// At strength 2, IPOG is not tried after a packing with more cells than this, which it would be slow to lose to.
+    pub const MOST_RIVAL_CELLS: usize = 200_000;
+    /// Nor is it tried where the rows times the column sets exceed this, which would take it half a minute.
+    pub const MOST_RIVAL_WORK: f64 = 5e11;
+}
+
+/// Simplifying a problem for its generator.
+pub mod simplified {
+    /// Where the rules bind fewer columns than this, there is too little to gain.
+    pub const FEWEST_BOUND_COLUMNS: usize = 24;
+    /// The smaller problem is used if this share of the columns needs no coverage in it.
+    pub const LEAST_SHARE: f64 = 0.1;
+    /// It is also used if there are this many clauses.
+    pub const MANY_CLAUSES: usize = 1000;
+    /// A search leaves out the implied pairs if no more than this share of the pairs is then left.
+    pub const MOST_ESSENTIAL: f64 = 0.8;
+}
+
+/// Packing tuples into partial rows.
+pub mod packing {
+    /// A clique grows by the best of this many of its candidates.
+    pub const CLIQUE_SAMPLE: usize = 8;
+    /// Rows abound if each member of a clique can have this many.
+    pub const PLENTY: usize = 400;
+    /// Where they do not, a row takes a member only if it covers one in so many of that member's missing pairs.
+    pub const SHARE: usize = 4;
+    /// Horizontal growth ends once this many rows in turn have taken nothing.
+    pub const PATIENCE: usize = 64;
+    /// The step from one of those rows to the next.
+    pub const PRIME_STEP: u64 = 2_654_435_761;
+    /// A tuple goes into the best of this many of the rows that it fits.
+    pub const CANDIDATES: usize = 32;
+    /// They are compared on this many words of the tuples that are missing after it.
+    pub const WINDOW: usize = 16;
 }
 
 /// Sharing effort among searches.
@@ -53,6 +93,12 @@ pub mod worker_group {
 pub mod weighting {
     /// Workers take these in turn: what a weight is raised by, and the most turns for which a changed cell is tabu.
     pub const TEMPERS: [(i64, usize); 4] = [(8, 5), (32, 8), (2, 3), (16, 12)];
+    /// Where the rules bind this many columns, the two constants that follow hold.
+    pub const MANY_BOUND_COLUMNS: usize = 100;
+    /// There are then so many tuples that weights must grow faster to tell.
+    pub const LARGE_TEMPERS: [(i64, usize); 4] = [(64, 5), (256, 8), (8, 5), (32, 8)];
+    /// And one cell can decide hundreds of others, so mending a row is given up once it would uncover this many tuples.
+    pub const MOST_DAMAGE: i64 = 50;
     /// The rows tried at random when no near one will do.
     pub const FAR_ROWS: usize = 2;
     /// When those fail too, the solver is called once in this many turns.

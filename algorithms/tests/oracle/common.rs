@@ -7,7 +7,7 @@ use proptest::test_runner::RngSeed;
 use tway_algorithms::constraints::Constraints;
 use tway_algorithms::generators::{self, Algorithm, Generated, Settings, Unmonitored};
 use tway_algorithms::goal::CoverageGoal;
-use tway_algorithms::{Cell, Condition, Error, FREE, Group, Model, Problem, Suite};
+use tway_algorithms::{Cell, Condition, Error, FREE, Group, Model, Problem, Rule, Suite};
 
 pub fn seeded(cases: u32) -> ProptestConfig {
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() }
@@ -61,12 +61,15 @@ pub fn holds(condition: &Condition, row: &[u16]) -> bool {
 
 pub fn valid_rows(model: &Model) -> Vec<Vec<u16>> {
     let mut rows = vec![Vec::new()];
-    for size in model.domains() {
+    let last_column = |rule: &Rule| rule.condition.columns().last().copied().unwrap_or(0);
+    for (column, size) in model.domains().into_iter().enumerate() {
         rows = rows.iter().flat_map(|row| (0..size as u16).map(move |value| [&row[..], &[value]].concat())).collect();
+        // Trying each rule as soon as its columns have values keeps wide models with few valid rows within reach.
+        for rule in model.rules.iter().filter(|rule| last_column(rule) == column) {
+            rows.retain(|row| holds(&rule.condition, row));
+        }
     }
-    rows.retain(|row| {
-        model.rules.iter().all(|rule| holds(&rule.condition, row)) && negatives(model, Cell::of(row)) < 2
-    });
+    rows.retain(|row| negatives(model, Cell::of(row)) < 2);
     rows
 }
 

@@ -10,4 +10,5 @@ mod goal;
 mod machines;
 mod options;
 mod search;
+mod simplification;
 mod sums;

@@ -6,12 +6,17 @@
 use num_bigint::BigUint;
 use rustc_hash::FxHashMap;
 
+use super::order::priorities;
 use super::{Branch, Decision, Diagram};
 use crate::constraints::{Formula, Lit, Propagator, Truth};
 
 /// The limits are counts, not times, so that every machine agrees on which models are counted exactly.
 const MAX_STEPS: u64 = 400_000_000;
 const MAX_STORED_WORDS: usize = 64_000_000;
+/// From this many clauses on, they are reduced first.
+const MANY_CLAUSES: usize = 1000;
+/// A tree decomposition that is deeper than this is a poor guide on its own.
+const DEEP: u32 = 64;
 
 /// Open variables that clauses connect, and the unsatisfied long clauses among them: together, a residual formula.
 #[derive(PartialEq, Eq, Hash)]
@@ -31,12 +36,25 @@ struct Compiler<'a> {
     clause_seen: Vec<u64>,
     split: u64,
     /// A component is split on its variable of highest priority.
-    priority: Vec<u32>,
+    priority: &'a [u32],
+    /// For each variable, how often its component's clauses have it, and whether that adds to its priority.
+    uses: Vec<u32>,
+    counts_uses: bool,
     steps: u64,
     stored_words: usize,
 }
 
 pub(crate) fn compile(formula: &Formula) -> Option<Diagram> {
+    if formula.cnf.clauses.len() < MANY_CLAUSES {
+        return compile_by(formula, &priorities(formula), false);
+    }
+    let formula = &formula.reduced();
+    let priority = &priorities(formula);
+    let is_deep = priority.iter().any(|&height| height > DEEP);
+    is_deep.then(|| compile_by(formula, priority, true)).flatten().or_else(|| compile_by(formula, priority, false))
+}
+
+fn compile_by(formula: &Formula, priority: &[u32], counts_uses: bool) -> Option<Diagram> {
     let vars = formula.cnf.vars;
     let mut compiler = Compiler {
         formula,
@@ -47,12 +65,13 @@ pub(crate) fn compile(formula: &Formula) -> Option<Diagram> {
         var_seen: vec![0; vars],
         clause_seen: vec![0; formula.cnf.clauses.len()],
         split: 0,
-        priority: super::order::priorities(formula),
+        priority,
+        uses: vec![0; vars],
+        counts_uses,
         steps: 0,
         stored_words: 0,
     };
-    let lits = (0..vars).flat_map(|var| [Lit::new(var, true), Lit::new(var, false)]);
-    let fixed = lits.filter(|&lit| Truth::of(formula.root(), lit) == Truth::TRUE).collect();
+    let fixed = Lit::all(vars).filter(|&lit| Truth::of(formula.root(), lit) == Truth::TRUE).collect();
     let root = compiler.branch(fixed, &(0..vars as u32).collect::<Vec<_>>())?;
     Some(Diagram { decisions: compiler.decisions, root })
 }
@@ -85,7 +104,8 @@ impl Compiler<'_> {
         if self.steps > MAX_STEPS || self.stored_words > MAX_STORED_WORDS {
             return None;
         }
-        let var = *component.vars.iter().rev().max_by_key(|&&var| self.priority[var as usize])? as usize;
+        let merit = |var: usize| self.priority[var] + u32::from(self.counts_uses) * self.uses[var];
+        let var = component.vars.iter().map(|&var| var as usize).rev().max_by_key(|&var| merit(var))?;
         let mut side = |positive| {
             let mark = self.propagator.mark();
             if !self.propagator.assume(&mut self.state, [Lit::new(var, positive)]) {
@@ -133,7 +153,9 @@ impl Compiler<'_> {
         }
         if std::mem::replace(&mut self.var_seen[var], self.split) != self.split {
             component.vars.push(var as u32);
+            self.uses[var] = 0;
         }
+        self.uses[var] += 1;
     }
 
     fn expand(&mut self, lit: Lit, component: &mut Component) {

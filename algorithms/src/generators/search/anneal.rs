@@ -122,7 +122,7 @@ impl Policy for Annealing {
 
     type Options = Options;
 
-    fn new(worker: usize, Options { changes_any_cell, cooling }: Options) -> Self {
+    fn new(worker: usize, _: &Problem, Options { changes_any_cell, cooling }: Options) -> Self {
         Self { changes_any_cell, schedule: Schedule::new(worker, cooling), proposal: Move::default(), rows: 0 }
     }
 

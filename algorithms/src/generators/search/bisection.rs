@@ -107,7 +107,7 @@ impl<P: Policy> Run<'_, P> {
             state.drop_row(weakest.map_or(kept, |(place, _)| place));
             incumbent.spend(std::mem::take(&mut state.work))?;
         }
-        let mut policy = P::new(0, self.options);
+        let mut policy = P::new(0, state.targets.problem, self.options);
         for _ in 0..self.bisection.moves {
             if state.open.is_empty() {
                 break;

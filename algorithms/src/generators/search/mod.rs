@@ -7,6 +7,7 @@ mod bisection;
 mod bound;
 mod clique;
 mod cooling;
+mod essential_pairs;
 mod incumbent;
 mod kernel;
 mod portfolio;
@@ -53,7 +54,7 @@ trait Policy: Send {
     type Options: Copy;
 
     /// Makes the policy of the worker with this number. Workers may differ in their settings.
-    fn new(worker: usize, options: Self::Options) -> Self;
+    fn new(worker: usize, problem: &Problem, options: Self::Options) -> Self;
 
     /// Makes at most one move on a search state that has an open tuple.
     fn turn(&mut self, state: &mut SearchState, kernel: &mut Kernel);

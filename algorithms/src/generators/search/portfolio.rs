@@ -33,13 +33,21 @@ pub(super) fn improve<'a, P: Policy>(
 ) -> Result<Generated, Error> {
     let mut rng = Rng::from_rng(&mut context.rng);
     let bound = bound::direct(problem, &start);
-    let incumbent = Incumbent::new(context, limit, start.suite.clone(), start.recipe.clone(), bound);
+    let Start { suite, recipe, is_complete } = start;
+    // A suite that is too large to shrink may also be too large to copy.
+    let least_bytes = (1 + MOST_WORKER_GROUPS) as f64 * SearchState::least_bytes(problem, suite.len());
+    let is_too_large = shrinking != Shrinking::Always && context.reserve(least_bytes).is_err();
+    let incumbent = Incumbent::new(context, limit, suite, recipe.clone(), bound);
     if incumbent.is_done() {
         return Ok(incumbent.close());
     }
+    let constructions = constructions(&mut rng);
+    if is_too_large && constructions.is_none() {
+        return Ok(incumbent.close());
+    }
+    let start = Start { suite: incumbent.best.clone(), recipe, is_complete };
     let rows = start.suite.len();
     let wanted = (!start.is_complete).then(|| start.suite.clone());
-    let constructions = constructions(&mut rng);
     let mut portfolio =
         Portfolio { problem, incumbent, rng, constructions, waiting: vec![start], has_worker_groups: false };
     // A limit may stop the search anywhere, and the best suite is then the answer.
@@ -128,7 +136,10 @@ impl<'a> Portfolio<'a, '_> {
         let groups = self.problem.groups.iter();
         let groups = groups
             .map(|group| if first.is_complete { reduced(self.problem, group, &first.suite) } else { group.clone() });
-        let targets = TargetTuples::new(self.problem, groups.collect(), wanted);
+        let mut targets = TargetTuples::new(self.problem, groups.collect(), wanted);
+        if first.is_complete {
+            targets = targets.without_implied_pairs(&first.suite, self.incumbent.context);
+        }
         self.waiting.push(first);
         targets
     }

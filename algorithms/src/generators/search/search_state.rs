@@ -14,7 +14,7 @@ use super::targets::TargetTuples;
 use super::uncovered_tuples::{BASE, UncoveredTuples};
 use crate::generators::charges;
 use crate::generators::tuples::Layout;
-use crate::{Cell, FREE, Suite, bits};
+use crate::{Cell, FREE, Problem, Suite, bits};
 
 /// Cells to write into a row, and the bits of its state that flip, by their bytes.
 #[derive(Default)]
@@ -43,7 +43,7 @@ pub(super) struct SearchState<'a> {
     pub live: Vec<usize>,
     pub holders: RowIndex,
     /// One for each group.
-    stores: Vec<Store>,
+    stores: Vec<Store<'a>>,
     pub open: UncoveredTuples,
     /// Counts the moves, and the turns that passed without one.
     pub turn: u64,
@@ -69,7 +69,7 @@ impl<'a> SearchState<'a> {
             }
         };
         targets.for_each_alone(suite, count, &mut spend)?;
-        let mut stores: Vec<Store> = groups.iter().map(|group| Store::new(problem, group, suite.len())).collect();
+        let mut stores: Vec<Store> = groups.iter().map(|group| Store::new(targets, group, suite.len())).collect();
         let mut solver = problem.constraints.solver();
         let mut states = Vec::new();
         for (row, cells) in suite.rows().enumerate() {
@@ -97,9 +97,14 @@ impl<'a> SearchState<'a> {
 
     /// The memory of a search state with this many rows, before any weight is raised.
     pub fn bytes(targets: &TargetTuples, rows: usize) -> f64 {
-        let problem = targets.problem;
-        let row = 22 * problem.columns() + problem.constraints.root().len() + targets.layout.id_count() / 8;
-        rows as f64 * row as f64 + targets.groups.iter().map(|group| Store::bytes(problem, group, rows)).sum::<f64>()
+        let stores: f64 = targets.groups.iter().map(|group| Store::bytes(targets.problem, group, rows)).sum();
+        Self::least_bytes(targets.problem, rows) + stores
+    }
+
+    /// The same without its stores.
+    pub fn least_bytes(problem: &Problem, rows: usize) -> f64 {
+        let values: usize = problem.domains().iter().sum();
+        rows as f64 * (22 * problem.columns() + problem.constraints.root().len() + values / 8) as f64
     }
 
     #[inline]
@@ -215,8 +220,8 @@ impl<'a> SearchState<'a> {
             let group = &targets.groups[number];
             let holders = self.holders.of(id);
             self.rare.clear();
-            self.work +=
-                self.stores[number].answer(&Query { joins: JOINS, row, position, value, holders }, &mut self.rare);
+            let query = Query { joins: JOINS, row, position, value, holders, index: &self.holders };
+            self.work += self.stores[number].answer(&query, &mut self.rare);
             self.work += charges::rare_tuples(self.rare.len());
             // A tuple that two groups want has a weight in each.
             let cell_key = targets.keys[id as usize].wrapping_add(number as u64);

@@ -5,8 +5,12 @@ use std::ops::ControlFlow;
 use rand::RngExt;
 use rustc_hash::FxHashSet;
 
+use super::essential_pairs::EssentialPairs;
 use super::row_index::RowIndex;
 use super::uniquely_covered;
+use crate::bits::{self, BitMatrix};
+use crate::generators::Context;
+use crate::generators::tuning::simplified::{FEWEST_BOUND_COLUMNS, MOST_ESSENTIAL};
 use crate::generators::tuples::Layout;
 use crate::{FREE, Group, Problem, Suite, seed};
 
@@ -21,6 +25,8 @@ pub(super) struct TargetTuples<'a> {
     pub places: Vec<Vec<(usize, usize)>>,
     /// If not every feasible tuple is wanted, the rows that hold those that are.
     wanted: Option<RowIndex>,
+    /// If only the essential pairs of the one group are watched, each id's partners in those.
+    pub essential: Option<BitMatrix>,
 }
 
 impl<'a> TargetTuples<'a> {
@@ -35,11 +41,23 @@ impl<'a> TargetTuples<'a> {
         }
         let keys = seed::rng(0).random_iter().take(layout.id_count()).collect();
         let wanted = wanted.map(|suite| RowIndex::new(&layout, suite));
-        Self { problem, groups, layout, keys, places, wanted }
+        Self { problem, groups, layout, keys, places, wanted, essential: None }
+    }
+
+    /// Leaves out the pairs that others imply, if those are many and there is room. The suite is whole and complete.
+    pub fn without_implied_pairs(mut self, complete: &Suite, context: &Context) -> Self {
+        if let [group @ Group { strength: 2, .. }] = &self.groups[..]
+            && self.problem.constraints.bound_columns() >= FEWEST_BOUND_COLUMNS
+            && context.reserve(2.0 * EssentialPairs::bytes(&self.layout)).is_ok()
+        {
+            let essential = EssentialPairs::new(&self.layout, group, complete);
+            self.essential = (essential.share <= MOST_ESSENTIAL).then_some(essential.partners);
+        }
+        self
     }
 
     pub fn has_rules(&self) -> bool {
-        (0..self.problem.columns()).any(|column| self.problem.constraints.binds(column))
+        self.problem.constraints.bound_columns() > 0
     }
 
     #[inline]
@@ -61,7 +79,10 @@ impl<'a> TargetTuples<'a> {
         mut spend: impl FnMut(u64) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
         let mut visit = |row: usize, columns: &[usize]| {
-            if self.wants(columns.iter().map(|&column| self.layout.id(column, suite.row(row)[column]))) {
+            let id = |&column: &usize| self.layout.id(column, suite.row(row)[column]);
+            let is_essential =
+                |pairs: &BitMatrix| bits::get(pairs.row(id(&columns[0]) as usize), id(&columns[1]) as usize);
+            if self.wants(columns.iter().map(id)) && self.essential.as_ref().is_none_or(is_essential) {
                 visit(row, columns);
             }
         };

@@ -50,13 +50,13 @@ fn losses_and_open_tuples_are_exact_with_either_store() {
         let start = run_and_fill(Algorithm::named("ipog").unwrap(), &problem, &Settings::default(), &Unmonitored)
             .unwrap()
             .suite;
-        stores.insert(matches!(Store::new(&problem, &problem.groups[0], start.len()), Store::Table(_)));
         let targets = TargetTuples::new(&problem, problem.groups.clone(), None);
+        stores.insert(matches!(Store::new(&targets, &problem.groups[0], start.len()), Store::Table(_)));
         let wanted = holders(&start, strength);
         let Continue(mut state) = SearchState::new::<Infallible>(&targets, &start, |_| Continue(()));
         // Annealing raises no weight, so every tuple weighs the same.
         let mut kernel = Kernel::new(&problem, seed::rng(1));
-        let mut policy = Annealing::new(0, Options::of(&Context::new(&Settings::default(), &Unmonitored)));
+        let mut policy = Annealing::new(0, &problem, Options::of(&Context::new(&Settings::default(), &Unmonitored)));
         for _ in 0..60 {
             let suite = state.suite();
             let held = holders(&suite, strength);

@@ -9,9 +9,12 @@
 
 use super::kernel::{Kernel, Near};
 use super::search_state::{Move, SearchState};
+use super::uncovered_tuples::BASE;
 use super::{Policy, Shrinking, portfolio};
 use crate::generators::start::{START, Start};
-use crate::generators::tuning::weighting::{FAR_ROWS, PATIENCE, TEMPERS};
+use crate::generators::tuning::weighting::{
+    FAR_ROWS, LARGE_TEMPERS, MANY_BOUND_COLUMNS, MOST_DAMAGE, PATIENCE, TEMPERS,
+};
 use crate::generators::{
     Capability, Context, Description, Generated, Generator, GeneratorOption, OptionRange, SEARCHING, charges,
 };
@@ -80,6 +83,8 @@ pub(super) struct Weighting {
     raise: i64,
     tenure: usize,
     changes_one_cell: bool,
+    /// What mending a row may cost, beyond what the move gains.
+    most_damage: i64,
     /// Cells that changed after this turn are tabu.
     tabu_after: u64,
     /// The near rows, each with its score before mending and its cell's age.
@@ -94,10 +99,12 @@ impl Policy for Weighting {
 
     type Options = Options;
 
-    fn new(worker: usize, Options { raise, tenure, changes_one_cell }: Options) -> Self {
-        let (own_raise, own_tenure) = TEMPERS[worker % TEMPERS.len()];
+    fn new(worker: usize, problem: &Problem, Options { raise, tenure, changes_one_cell }: Options) -> Self {
+        let is_large = problem.constraints.bound_columns() >= MANY_BOUND_COLUMNS;
+        let (tempers, most_damage) = if is_large { (LARGE_TEMPERS, MOST_DAMAGE * BASE) } else { (TEMPERS, i64::MAX) };
+        let (own_raise, own_tenure) = tempers[worker % tempers.len()];
         let (raise, tenure) = (raise.unwrap_or(own_raise), tenure.unwrap_or(own_tenure));
-        Self { raise, tenure, changes_one_cell, ..Self::default() }
+        Self { raise, tenure, changes_one_cell, most_damage, ..Self::default() }
     }
 
     fn turn(&mut self, state: &mut SearchState, kernel: &mut Kernel) {
@@ -148,7 +155,8 @@ impl Policy for Weighting {
 impl Weighting {
     /// Tries the target in a row. For a near row, `hope` is the score of its one cell.
     fn consider(&mut self, state: &mut SearchState, kernel: &mut Kernel, row: usize, hope: Option<i64>) {
-        let budget = hope.zip(self.best_score).map_or(i64::MAX, |(hope, best)| hope - best - 1);
+        let to_beat_best = hope.zip(self.best_score).map_or(i64::MAX, |(hope, best)| hope - best - 1);
+        let budget = to_beat_best.min(self.most_damage.saturating_add(hope.unwrap_or(0).max(0)));
         if !kernel.propose(state, row, budget, &mut self.trial)
             || self.changes_one_cell && self.trial.cells.len() > 1
             || self.trial.cells.iter().any(|cell| state.slot(row, cell.column).changed > self.tabu_after)

@@ -94,7 +94,8 @@ impl<'a, P: Policy> WorkerGroup<'a, P> {
 
     fn add_worker(&mut self, state: SearchState<'a>) {
         let kernel = Kernel::new(state.targets.problem, Rng::from_rng(&mut self.rng));
-        self.workers.push(Worker { state, kernel, policy: P::new(self.workers.len(), self.options), found: None });
+        let policy = P::new(self.workers.len(), state.targets.problem, self.options);
+        self.workers.push(Worker { state, kernel, policy, found: None });
     }
 
     /// The most weights that any worker has raised.

@@ -1,13 +1,18 @@
 //! Which of the tuples through a cell are *rare*: covered by at most one other row. Only they matter to a move.
 //!
-//! A [`Scan`] works that out from the rows, and a [`Table`] looks it up. Both name a group's columns by position.
+//! A [`Scan`] works that out from the rows, and a [`Table`] looks it up. [`Pairs`] leaves out the pairs that others imply.
+//! All name a group's columns by position.
 
+mod pairs;
 mod scan;
 mod table;
 
+use pairs::Pairs;
 use scan::Scan;
 use table::Table;
 
+use super::row_index::RowIndex;
+use super::targets::TargetTuples;
 use crate::coverage::all_tuples;
 use crate::{Group, Problem};
 
@@ -21,10 +26,13 @@ pub(super) struct Query<'a> {
     pub position: usize,
     pub value: u16,
     pub holders: &'a [u64],
+    /// The rows that have each id.
+    pub index: &'a RowIndex,
 }
 
 #[derive(Clone)]
-pub(super) enum Store {
+pub(super) enum Store<'a> {
+    Pairs(Pairs<'a>),
     Scan(Scan),
     Table(Table),
 }
@@ -42,9 +50,13 @@ fn table_entries(problem: &Problem, group: &Group, rows: usize) -> Option<usize>
     (through * (Table::steps(entries as usize) as f64) < Scan::estimate(group, holders)).then_some(entries as usize)
 }
 
-impl Store {
+impl<'a> Store<'a> {
     /// A store of rows that are all free.
-    pub fn new(problem: &Problem, group: &Group, rows: usize) -> Self {
+    pub fn new(targets: &'a TargetTuples, group: &'a Group, rows: usize) -> Self {
+        if let Some(essential) = &targets.essential {
+            return Self::Pairs(Pairs::new(&targets.layout, essential, &group.columns, rows));
+        }
+        let problem = targets.problem;
         let domains: Vec<usize> = group.columns.iter().map(|&column| problem.domains()[column]).collect();
         match table_entries(problem, group, rows) {
             Some(_) => Self::Table(Table::new(&domains, group.strength, rows)),
@@ -59,6 +71,7 @@ impl Store {
     /// Writes a whole row over a free one. Returns the steps taken.
     pub fn fill(&mut self, row: usize, values: impl Iterator<Item = u16>) -> u64 {
         match self {
+            Self::Pairs(pairs) => pairs.fill(row, values),
             Self::Scan(scan) => scan.fill(row, values),
             Self::Table(table) => table.fill(row, values),
         }
@@ -69,6 +82,7 @@ impl Store {
     #[inline]
     pub fn answer(&mut self, query: &Query, rare: &mut Vec<u32>) -> u64 {
         match self {
+            Self::Pairs(pairs) => pairs.answer(query, rare),
             Self::Scan(scan) => scan.answer(query, rare),
             Self::Table(table) => table.answer(query, rare),
         }
