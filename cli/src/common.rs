@@ -7,8 +7,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde::Serialize;
-use tway::{Model, Options, Suite};
+use tway::{Features, Model, Options, Reading, Suite};
 
 use crate::progress::waiting;
 
@@ -39,9 +40,15 @@ pub struct Shared {
     /// Refuse a job that needs more than this, such as 512MiB [default: 4GiB, by estimate alone]
     #[arg(long, global = true, value_name = "SIZE", value_parser = |text: &str| parse_size::Config::new().with_binary().parse_size(text))]
     pub memory: Option<u64>,
-    /// Ask for no coverage of the variables that a DIMACS model marks as auxiliary
-    #[arg(long, global = true)]
+    /// The features of a product line that need coverage [default: concrete; for DIMACS, all]
+    #[arg(long, global = true, value_name = "WHICH", value_parser = one_of(&Features::ALL))]
+    features: Option<Features>,
+    /// Ask for no coverage of a DIMACS model's auxiliary variables, as --features concrete does
+    #[arg(long, global = true, conflicts_with = "features")]
     skip_auxiliary: bool,
+    /// Read a DIMACS model even if its header has the wrong number of clauses
+    #[arg(long, global = true)]
+    ignore_clause_count: bool,
     /// Read a suite's parameter or value OLD as the model's NEW. May be given several times
     #[arg(long, global = true, value_name = "OLD=NEW", value_parser = assignment)]
     rename: Vec<(String, String)>,
@@ -51,7 +58,10 @@ impl Shared {
     pub fn options(&self) -> Options {
         Options {
             data: self.data.clone(),
-            skips_auxiliary: self.skip_auxiliary,
+            reading: Reading {
+                features: self.features.or(self.skip_auxiliary.then_some(Features::Concrete)),
+                ignores_clause_count: self.ignore_clause_count,
+            },
             memory: self.memory.unwrap_or(Options::default().memory),
             renames: self.rename.clone(),
         }
@@ -104,6 +114,12 @@ pub fn say(line: impl std::fmt::Display) {
 
 pub fn say_all(lines: &[String]) {
     lines.iter().for_each(say);
+}
+
+/// Reads one of these choices by its name.
+pub fn one_of<T: Copy + Send + Sync>(choices: &'static [(T, &'static str)]) -> impl TypedValueParser<Value = T> {
+    let named = |name: String| choices.iter().find(|choice| choice.1 == name).expect("clap has checked the name").0;
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.1)).map(named)
 }
 
 pub fn assignment(text: &str) -> Result<(String, String), &'static str> {

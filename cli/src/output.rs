@@ -5,13 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tway::formats::suite;
 use tway::output::TableFile;
 use tway::report::Table;
 use tway::{Format, Model, TextTable};
 
-use crate::common::to_stdout;
+use crate::common::{one_of, to_stdout};
 
 #[derive(Args)]
 pub struct Exact {
@@ -23,7 +22,7 @@ pub struct Exact {
 #[derive(Args)]
 pub struct SuiteOutput {
     /// The table's format [default: that of the file's ending, or tsv]
-    #[arg(long, value_parser = PossibleValuesParser::new(Format::ALL.map(|(_, name)| name)).try_map(|name| Format::named(&name).ok_or("no such format")))]
+    #[arg(long, value_parser = one_of(&Format::ALL))]
     format: Option<Format>,
     /// Write the table to this file
     #[arg(short, long, value_name = "FILE")]
@@ -62,6 +61,7 @@ impl SuiteOutput {
         inputs: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<()> {
         tway::output::check_outputs(self.path().into_iter().chain(other_output), model.files().iter().chain(inputs))?;
+        tway::output::check_format(self.format()?, model.definition())?;
         Ok(self.file()?.map_or(Ok(()), |file| file.check(model))?)
     }
 

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use tway_algorithms::machine::Machine;
-use tway_formats::{Error, LoadedModel, Source, files, nearest, parse_model, shape};
+use tway_formats::{Error, LoadedModel, Reading, Source, files, nearest, parse_model, shape};
 
 use crate::subjects::SUBJECTS;
 use crate::{catalogue, public, sets};
 
-const MODEL_ENDINGS: [&str; 9] = ["", ".model", ".cnf", ".pict", ".txt", ".acts", ".ctw", ".xml", ".dimacs"];
+const MODEL_ENDINGS: [&str; 11] =
+    ["", ".model", ".cnf", ".pict", ".txt", ".acts", ".ctw", ".xml", ".dimacs", ".uvl", ".sxfm"];
 
 /// Where to look for models.
 #[derive(Clone, Debug, Default)]
@@ -17,8 +18,8 @@ pub struct Locator {
     pub base: PathBuf,
     /// The folder of public data sets.
     pub data: Option<PathBuf>,
-    /// Whether the variables that a DIMACS file marks as auxiliary need no coverage.
-    pub skips_auxiliary: bool,
+    /// How a product line is to be read.
+    pub reading: Reading,
 }
 
 impl Locator {
@@ -26,7 +27,7 @@ impl Locator {
     pub fn load(&self, name: &str) -> Result<LoadedModel, Error> {
         let path = if name == "-" { name.into() } else { self.base.join(name) };
         if name == "-" || path.exists() && !path.is_dir() {
-            return files::read_model(&path, self.skips_auxiliary);
+            return files::read_model(&path, self.reading);
         }
         if let Some(entry) = catalogue::ENTRIES.iter().find(|entry| entry.name == name) {
             return parse_model(Source::new(name, entry.text));
@@ -40,7 +41,7 @@ impl Locator {
         let in_data =
             self.data.iter().flat_map(|data| MODEL_ENDINGS.map(|ending| data.join(format!("{name}{ending}"))));
         if let Some(path) = in_data.into_iter().find(|path| path.is_file()) {
-            return files::read_model(&path, self.skips_auxiliary);
+            return files::read_model(&path, self.reading);
         }
         if shape::detect(name) {
             let source = Source::new("the shape", name);
@@ -90,6 +91,7 @@ impl Locator {
             };
             let mut names: Vec<String> = paths.filter(is_model).filter_map(name).collect();
             names.sort();
+            names.dedup();
             names
         };
         let mut members = models_in(&self.base, true);

@@ -109,7 +109,7 @@ fn renamed(model: &Model, naming: Naming) -> Model {
 impl<'a> Handout<'a> {
     /// Writes a model for a tool. Fails, with a message for the user, if the format cannot ask for the same coverage.
     pub fn new(model: &'a Model, format: ModelFormat, strength: usize, naming: Naming) -> Result<Self, String> {
-        let has_names = !matches!(format, ModelFormat::Text(Target::Casa | Target::Dimacs));
+        let has_names = !matches!(format, ModelFormat::Text(Target::Casa | Target::Dimacs | Target::Uvl));
         let named = (naming == Naming::Own && has_names).then(|| Self::of(Cow::Borrowed(model), format, strength));
         let naming = if has_names { naming } else { Naming::Numbers };
         named.and_then(Result::ok).map_or_else(|| Self::of(Cow::Owned(renamed(model, naming)), format, strength), Ok)

@@ -7,7 +7,7 @@ use tway_algorithms::machine::Machine;
 
 use crate::format::{Format, parse_model_with, parse_sheet};
 use crate::input::{Input, Resolver};
-use crate::{Error, LoadedModel, MAX_FILE_BYTES, Source, casa, design, dimacs};
+use crate::{Error, LoadedModel, MAX_FILE_BYTES, Reading, Source, casa, design};
 
 /// Reads a file, or standard input for `-`.
 pub fn read(path: &Path) -> Result<Input, Error> {
@@ -58,12 +58,12 @@ impl Resolver for Beside {
     }
 }
 
-/// Reads a model of any format. With `skips_auxiliary`, the variables that a DIMACS file marks as such need no coverage.
-pub fn read_model(path: &Path, skips_auxiliary: bool) -> Result<LoadedModel, Error> {
-    Ok(parse_file(path, skips_auxiliary)?.read_from(path.into()))
+/// Reads a model of any format.
+pub fn read_model(path: &Path, reading: Reading) -> Result<LoadedModel, Error> {
+    Ok(parse_file(path, reading)?.read_from(path.into()))
 }
 
-fn parse_file(path: &Path, skips_auxiliary: bool) -> Result<LoadedModel, Error> {
+fn parse_file(path: &Path, reading: Reading) -> Result<LoadedModel, Error> {
     let input = read(path)?;
     let source = input.text_or_sheet()?;
     if input.is_workbook() {
@@ -74,9 +74,6 @@ fn parse_file(path: &Path, skips_auxiliary: bool) -> Result<LoadedModel, Error> 
         let message = "name the `.model` file; this one is read with it".into();
         return Err(Error::Unusable { path: source.name, message });
     }
-    if skips_auxiliary && Format::of(&source) == Format::Dimacs {
-        return Ok(LoadedModel::new(dimacs::parse(&source, false)?, source));
-    }
     if rules_path.exists() && Format::of(&source) == Format::Casa {
         let mut model = casa::parse_model(&source)?;
         let rules = read_text(&rules_path)?;
@@ -84,7 +81,7 @@ fn parse_file(path: &Path, skips_auxiliary: bool) -> Result<LoadedModel, Error> 
         return Ok(LoadedModel::new(model, rules).read_from(rules_path));
     }
     let mut beside = Beside::new(&source);
-    let loaded = parse_model_with(source, &mut beside)?;
+    let loaded = parse_model_with(source, reading, &mut beside)?;
     Ok(beside.credit(loaded))
 }
 

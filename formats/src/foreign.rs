@@ -3,20 +3,18 @@
 use crate::{Diagnostic, Error, Source};
 
 /// Endings that no format of tway's has, whatever the file's lines may look like.
-const ENDINGS: [(&str, &str); 7] = [
+const ENDINGS: [(&str, &str); 6] = [
     ("yml", "YAML"),
     ("yaml", "YAML"),
     ("json", "JSON"),
     ("ini", "an INI file"),
     ("properties", "a properties file"),
-    ("uvl", "UVL"),
     ("citl", "CitLab's format"),
 ];
 
 fn refusal(source: &Source, line: &str, format: &str) -> Error {
     let message = format!("this looks like {format}, which tway does not read as a model");
-    let help =
-        "write a parameter a line, as in `os: linux, mac`; or use TOML, ACTS, CTWedge, CASA, DIMACS or a spreadsheet";
+    let help = "write a parameter a line, as in `os: linux, mac`; or use TOML, ACTS, CTWedge, CASA, DIMACS, UVL or a spreadsheet";
     source.error(Diagnostic::new(source.span_of(line), message).help(help))
 }
 
@@ -39,16 +37,12 @@ pub(crate) fn by_content(source: &Source) -> Option<Error> {
         "JSON"
     } else if is_citlab {
         "CitLab's format"
-    } else if lines.contains(&"features") {
-        "UVL"
     } else if first == "---"
         || lines.iter().all(|line| line.ends_with(':') || is_list(line, ':'))
             && lines.iter().any(|line| is_list(line, ':'))
         || lines.array_windows().any(|[key, item]| key.ends_with(':') && item.starts_with("- "))
     {
         "YAML"
-    } else if lines.iter().any(|line| line.starts_with("<featureModel") || line.starts_with("<feature_model")) {
-        "a feature model in XML"
     } else {
         return by_ending(source);
     };

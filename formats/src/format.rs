@@ -1,15 +1,22 @@
 //! Telling a model's format by its content, because `.model` and `.txt` are each used for several.
 
+use crate::features::{Reading, featureide, sxfm, uvl};
 use crate::input::{NoFiles, Resolver};
 use crate::names::number;
 use crate::pict::{self, Syntax};
 use crate::{Diagnostic, Error, LoadedModel, Source, acts, casa, ctwedge, design, dimacs, foreign, shape, spreadsheet};
+
+/// An XML document's root must start within this many bytes.
+const XML_HEAD: usize = 1 << 16;
 
 #[derive(PartialEq)]
 pub(crate) enum Format {
     Shape,
     Casa,
     Dimacs,
+    Uvl,
+    FeatureIde,
+    Sxfm,
     Acts,
     ActsXml,
     CtWedge,
@@ -26,6 +33,8 @@ impl Format {
         let is_declaration = first.contains([':', ',']);
         if design::detect(source) || source.has_ending("toml") && source.toml::<toml::Table>().is_ok() {
             Self::Toml
+        } else if let Some(feature_model) = Self::of_feature_model(source) {
+            feature_model
         } else if let Some(acts) = Self::of_acts(source)
             .or_else(|| lines().any(|line| acts::heading(line) == Some("Parameter")).then_some(Self::Acts))
         {
@@ -45,6 +54,14 @@ impl Format {
         } else {
             Self::Pict
         }
+    }
+
+    fn of_feature_model(source: &Source) -> Option<Self> {
+        if !source.text.trim_start().starts_with('<') {
+            return uvl::detect(source).then_some(Self::Uvl);
+        }
+        let head = source.text[..source.text.floor_char_boundary(XML_HEAD)].to_ascii_lowercase();
+        sxfm::detect(&head).then_some(Self::Sxfm).or_else(|| featureide::detect(&head).then_some(Self::FeatureIde))
     }
 
     /// Looks only at the first lines.
@@ -70,23 +87,31 @@ fn is_table(source: &Source) -> bool {
 
 /// Reads a model that is all in one text, whatever its format.
 pub fn parse_model(source: Source) -> Result<LoadedModel, Error> {
-    parse_model_with(source, &mut NoFiles)
+    parse_model_with(source, Reading::default(), &mut NoFiles)
 }
 
 /// Reads a model that may name other files, such as a TOML model's decision table.
-pub fn parse_model_with(source: Source, resolver: &mut dyn Resolver) -> Result<LoadedModel, Error> {
+pub fn parse_model_with(source: Source, reading: Reading, resolver: &mut dyn Resolver) -> Result<LoadedModel, Error> {
     let format = Format::of(&source);
     // The readers take the text, so this is looked for beforehand. It is believed only if they fail.
     let may_be_foreign = matches!(format, Format::Pict | Format::CtWedge | Format::ActsXml | Format::Spreadsheet);
     let foreign = may_be_foreign.then(|| foreign::by_content(&source)).flatten();
-    parse_as(format, source, resolver).map_err(|error| foreign.unwrap_or(error))
+    parse_as(format, source, reading, resolver).map_err(|error| foreign.unwrap_or(error))
 }
 
-fn parse_as(format: Format, source: Source, resolver: &mut dyn Resolver) -> Result<LoadedModel, Error> {
+fn parse_as(
+    format: Format,
+    source: Source,
+    reading: Reading,
+    resolver: &mut dyn Resolver,
+) -> Result<LoadedModel, Error> {
     let model = match format {
         Format::Shape => shape::parse(&source)?,
         Format::Casa => casa::parse_model(&source)?,
-        Format::Dimacs => dimacs::parse(&source, true)?,
+        Format::Dimacs => return dimacs::parse(source, reading),
+        Format::Uvl => return uvl::parse(source, reading.features, resolver),
+        Format::FeatureIde => return featureide::parse(source, reading.features),
+        Format::Sxfm => return sxfm::parse(source, reading.features),
         Format::CtWedge => return ctwedge::parse(source),
         Format::Spreadsheet => return parse_sheet(source),
         Format::Toml => return design::parse(source, resolver),

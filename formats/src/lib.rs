@@ -11,6 +11,7 @@ pub mod design;
 mod dimacs;
 pub mod exchange;
 pub mod faults;
+mod features;
 pub mod files;
 mod foreign;
 mod format;
@@ -32,8 +33,10 @@ pub mod suite;
 mod text_table;
 pub mod words;
 mod workbook;
+mod xml;
 
 pub use declarations::Repeat;
+pub use features::{Features, Reading};
 pub use format::{parse_model, parse_model_with};
 pub use loaded::LoadedModel;
 pub use names::{describe, find_cell, nearest, same_amount};

@@ -25,7 +25,7 @@ pub struct LoadedModel {
     pub subject: Option<Subject>,
     /// Doubts about the text, each ready to print.
     pub warnings: Vec<String>,
-    /// What a TOML model or a decision table says besides. It is empty for other formats.
+    /// What a TOML model, a decision table or a feature model says besides. It is empty for other formats.
     pub design: Design,
     /// The names that a parameter's list had more than once.
     pub repeats: Vec<Repeat>,
@@ -45,6 +45,16 @@ impl LoadedModel {
             repeats: Vec::new(),
             files: Vec::new(),
         }
+    }
+
+    /// Like [`Self::new`], for a model whose parameters are features. Fails if none of them needs coverage.
+    pub(crate) fn of_product_line(model: Model, source: Source) -> Result<Self, Error> {
+        if model.parameters.iter().all(|parameter| parameter.strength == Some(0)) {
+            let message = "no feature is concrete, so none needs coverage\nhelp: give --features all".into();
+            return Err(Error::Unusable { path: source.name, message });
+        }
+        let design = Design { is_product_line: true, is_exact: true, ..Design::default() };
+        Ok(Self { design, ..Self::new(model, source) })
     }
 
     /// Records a further file that it was read from.

@@ -1,6 +1,8 @@
-//! What a TOML model or a decision table says besides its parameters and rules.
+//! What a file says besides its parameters and rules.
 
-/// What a TOML model or a decision table says besides its model.
+use crate::features::FeatureTree;
+
+/// What a TOML model, a decision table or a feature model says besides its model.
 #[derive(Debug, Default)]
 pub struct Design {
     /// The named requirements that rules and expectations are traced to.
@@ -15,6 +17,16 @@ pub struct Design {
     pub text_columns: Vec<usize>,
     /// The columns that are the steps of a path through a machine.
     pub steps: std::ops::Range<usize>,
+    /// Whether each parameter is a feature, which a row has or lacks. That holds for feature models and for DIMACS.
+    pub is_product_line: bool,
+    pub(crate) feature_tree: Option<FeatureTree>,
+}
+
+impl Design {
+    /// How many of the model's first rules state a tree of features, and were not written as rules.
+    pub fn tree_rules(&self) -> usize {
+        self.feature_tree.as_ref().map_or(0, |tree| 1 + tree.groups.len())
+    }
 }
 
 /// One condition or action of a decision table.

@@ -42,6 +42,8 @@ pub(crate) struct TextColumn {
     pub cells: Cells,
     /// Whether its cells stay text in typed JSON, whatever they look like.
     is_text: bool,
+    /// Whether it was added to the model's columns.
+    is_own: bool,
 }
 
 /// A column's cells, as places among its texts. That of a free cell is past the last.
@@ -115,7 +117,13 @@ impl Filling {
     }
 
     fn finish(self) -> TextColumn {
-        TextColumn { heading: self.heading, texts: self.texts, cells: Cells::Own(self.cells), is_text: false }
+        TextColumn {
+            heading: self.heading,
+            texts: self.texts,
+            cells: Cells::Own(self.cells),
+            is_text: false,
+            is_own: false,
+        }
     }
 }
 
@@ -142,6 +150,16 @@ impl TextColumn {
 }
 
 impl TextTable {
+    /// Whether all its columns are features, but for the user's own.
+    pub(crate) fn is_sample(&self) -> bool {
+        self.features().count() == self.columns.iter().filter(|column| !column.is_own).count()
+    }
+
+    /// The columns that are a product line's features.
+    pub(crate) fn features(&self) -> impl Iterator<Item = &TextColumn> {
+        self.columns.iter().filter(|column| !column.is_own && column.texts == ["0", "1"])
+    }
+
     /// Makes a table of any rows of text. Each must be as long as the header.
     pub fn of_rows(header: &[String], rows: &[Vec<String>]) -> Self {
         let column = |(field, heading): (usize, &String)| {
@@ -209,6 +227,7 @@ impl TextTable {
             texts: parameter.values.iter().map(|value| value.name.clone()).collect(),
             cells: Cells::Shared { rows: rows.clone(), width: suite.columns(), column },
             is_text: false,
+            is_own: false,
         };
         Self { columns: model.parameters.iter().enumerate().map(column).collect() }
     }
@@ -233,7 +252,10 @@ impl TextTable {
                 .find(|heading| self.headings().all(|known| known != heading))
                 .expect("there is no last number");
             let place = if column.is_leading { leading } else { self.columns.len() };
-            self.columns.insert(place, TextColumn { is_text: true, ..Filling::new(&heading, []).with_cells(cells()) });
+            self.columns.insert(
+                place,
+                TextColumn { is_text: true, is_own: true, ..Filling::new(&heading, []).with_cells(cells()) },
+            );
             leading += usize::from(column.is_leading);
         }
         self

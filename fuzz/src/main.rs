@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use tway_datasets::Locator;
 use tway_experiments::results::{Results, replay};
 use tway_experiments::study::Study;
-use tway_formats::convert::{Target, convert};
+use tway_formats::convert::Target;
 use tway_formats::pict::{self, Options};
 use tway_formats::{LoadedModel, Source, faults, outcomes, parse_model, suite};
 
@@ -34,7 +34,7 @@ fn load(name: &str, files: &[&str], text: &str) {
     let is_small = |loaded: &LoadedModel| loaded.model.domains().iter().sum::<usize>() < 200;
     if let Some(loaded) = locator.load(name).ok().filter(is_small) {
         _ = loaded.compile();
-        _ = convert(&loaded.model, Target::ALL[text.len() % Target::ALL.len()].0, true);
+        _ = loaded.convert(Target::ALL[text.len() % Target::ALL.len()].0, true);
     }
 }
 
@@ -67,7 +67,7 @@ fn read(text: &str) {
     match READER.as_str() {
         "study" => drop(Study::parse(&Source::new("study", text), FOLDER.path().into(), &[])),
         // The format is told by content, so the seeds decide which reader is reached.
-        "pict" | "acts" | "xml" | "ctwedge" | "dimacs" | "shape" | "toml" => load("m.txt", &["m.txt"], text),
+        "pict" | "acts" | "xml" | "ctwedge" | "dimacs" | "uvl" | "featureide" | "sxfm" | "shape" | "toml" => load("m.txt", &["m.txt"], text),
         "casa" => load("m.model", &["m.model", "m.constraints"], text),
         "spreadsheet" => load("m.csv", &["m.csv"], text),
         "wu2020" => load("wu2020/make", &WU2020, text),
@@ -83,6 +83,10 @@ fn read(text: &str) {
             _ = suite::Reader::new(&LOADED.model).read(&input);
             _ = suite::Reader::new(&LOADED.model).with_syntax(lenient).allowing_changes().read(&input);
             _ = outcomes::read(&input, &LOADED.model, None);
+        }
+        "sample" => {
+            let model = parse_model(Source::new("model", "p cnf 3 1\n1 -2 0")).unwrap().model;
+            _ = suite::parse(Source::new("sample", text), &model);
         }
         "faults" => drop(faults::parse(&Source::new("faults", text), &LOADED.model)),
         other => panic!("there is no reader {other}"),

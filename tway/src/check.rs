@@ -5,12 +5,10 @@ use std::collections::HashSet;
 use std::fmt;
 
 use serde::Serialize;
-use tway_algorithms::constraints::{
-    Constraints, Explainer, Idleness, MAX_RULES_COMPARED, idle_rules, settled_premises,
-};
+use tway_algorithms::constraints::{Constraints, Explainer, Idleness, idle_rules, settled_premises};
 use tway_algorithms::limits::{self, Limit};
 use tway_algorithms::{Cell, Parameter, Value, space};
-use tway_formats::words::{count, counted};
+use tway_formats::words::{counted, excerpt};
 use tway_formats::{LoadedModel, Repeat, describe, find_cell, lint};
 
 use crate::decision_table::Review;
@@ -19,6 +17,8 @@ use crate::{Error, Model, QuotedRule, Result};
 
 /// Only this many dead values come with the rules that make them so.
 const MAX_EXPLAINED: usize = 20;
+/// Fewer do where that many times the tests in the rules would exceed this, since each would then take long.
+const MAX_EXPLAINED_TESTS: usize = 400_000;
 
 /// A model's size, and what is likely wrong with it.
 #[derive(Clone, Debug, Serialize)]
@@ -34,6 +34,9 @@ pub struct Check {
     pub valid_configurations: Option<String>,
     /// The values that no valid row has.
     pub dead_values: Vec<DeadValue>,
+    /// The features that every row of a product line has. That they cannot be off is no mistake.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub core_features: Vec<String>,
     /// Rules that can all be deleted together. They are not looked for among very many rules.
     pub idle_rules: Option<Vec<RuleFinding>>,
     /// Rules whose `IF` is the same in every valid row.
@@ -68,9 +71,12 @@ pub struct DeadValue {
     /// The value.
     #[serde(flatten)]
     pub value: NamedValue,
-    /// The rules that forbid it. Only the first 20 dead values have these.
+    /// The rules that forbid it. Only the first 20 dead values have these, and fewer in a very large model.
     #[serde(skip)]
     pub reason: Option<Reason>,
+    /// Whether it is the absence of a core feature.
+    #[serde(skip)]
+    is_expected: bool,
 }
 
 /// A rule, and what is odd about it.
@@ -167,10 +173,16 @@ impl Model {
         // Most transitions cannot be at most steps of a path.
         dead.retain(|cell| !loaded.design.steps.contains(&cell.column));
         let mut dead_values = Vec::new();
+        let mut core_features = Vec::new();
+        let tests: usize = written.rules.iter().map(|rule| rule.condition.tests()).sum();
+        let most_explained = (MAX_EXPLAINED_TESTS / tests.max(1)).clamp(1, MAX_EXPLAINED);
         for cell in dead {
-            let is_explained = dead_values.len() < MAX_EXPLAINED;
+            let value = NamedValue::of(written, cell);
+            let is_expected = loaded.design.is_product_line && cell.value == 0;
+            let is_explained = !is_expected && dead_values.len() - core_features.len() < most_explained;
             let reason = is_explained.then(|| Reason::of(loaded, &mut explainer, &[cell])).flatten();
-            dead_values.push(DeadValue { value: NamedValue::of(written, cell), reason });
+            core_features.extend(is_expected.then(|| value.parameter.clone()));
+            dead_values.push(DeadValue { value, reason, is_expected });
         }
 
         let named = |cells: &[Cell]| cells.iter().map(|&cell| NamedValue::of(written, cell)).collect();
@@ -191,7 +203,8 @@ impl Model {
             rules: written.rules.len(),
             valid_configurations: self.valid_rows().map(|rows| rows.to_string()),
             dead_values,
-            idle_rules: idle_rules(written)
+            core_features,
+            idle_rules: idle_rules(written, loaded.design.tree_rules())
                 .map(|all| all.iter().map(|idle| finding(idle.rule, why_idle(idle.why))).collect()),
             settled_rules: settled_premises(written)
                 .into_iter()
@@ -246,7 +259,7 @@ impl Check {
         let because =
             |reason: &Option<Reason>| reason.as_ref().map_or_default(|reason| quotation(&reason.rules, reason.fewest));
         let mut lines = Vec::new();
-        for DeadValue { value, reason } in &self.dead_values {
+        for DeadValue { value, reason, .. } in self.dead_values.iter().filter(|dead| !dead.is_expected) {
             lines.push(format!("dead value: no valid row has {}{}", value.description, because(reason)));
         }
         for RuleFinding { rule, why } in self.idle_rules.iter().flatten() {
@@ -280,6 +293,10 @@ impl fmt::Display for Check {
             Some(rows) => write!(out, "{}", counted(rows, "valid row"))?,
             None => write!(out, "too many rules to count the valid rows; random rows will be approximate")?,
         }
+        if !self.core_features.is_empty() {
+            let names = excerpt(&self.core_features.join(", "));
+            write!(out, "\n{} in every row: {names}", counted(self.core_features.len(), "feature"))?;
+        }
         for line in self.findings().into_iter().chain(self.expected_results.notes()) {
             write!(out, "\n{line}")?;
         }
@@ -287,7 +304,7 @@ impl fmt::Display for Check {
             write!(out, "\nclasses of {parameter}: {}", classes.join(", "))?;
         }
         if self.idle_rules.is_none() {
-            write!(out, "\nrules that do nothing are looked for only among at most {}", count(MAX_RULES_COMPARED))?;
+            write!(out, "\nthe model is too large to look for rules that do nothing")?;
         }
         Ok(())
     }

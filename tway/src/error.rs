@@ -66,6 +66,14 @@ pub enum Error {
         /// The cell.
         text: String,
     },
+    /// A format for a product line's samples cannot hold the table.
+    #[error("{}", tway_formats::suite::NO_SAMPLE)]
+    NoSample,
+    /// A study was given options for reading its models, which only its file may state.
+    #[error(
+        "a study says in its file how its models are read\nhelp: write `features = \"leaves\"` there, or mend the DIMACS header"
+    )]
+    StudyReading,
     /// The model has too many rules for its valid rows to be counted.
     #[error("the model has too many rules for its valid rows to be counted")]
     Uncountable,

@@ -80,6 +80,7 @@ pub use tway_experiments as experiments;
 /// The readers and writers of each format.
 pub use tway_formats as formats;
 pub use tway_formats::suite::{Format, TextTable};
+pub use tway_formats::{Features, Reading};
 /// Pages, figures and tables.
 #[cfg(feature = "studies")]
 pub use tway_report as report;

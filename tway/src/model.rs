@@ -11,7 +11,7 @@ use tway_algorithms::limits::{self, Limit};
 use tway_datasets::Locator;
 use tway_formats::convert::{Converted, Target};
 use tway_formats::pict::{self, Refusal, Syntax};
-use tway_formats::{LoadedModel, Source, parse_model};
+use tway_formats::{LoadedModel, Reading, Source, parse_model};
 
 use crate::values::names;
 use crate::{Error, Result, Suite};
@@ -21,8 +21,8 @@ use crate::{Error, Result, Suite};
 pub struct Options {
     /// The folder of public data sets.
     pub data: Option<PathBuf>,
-    /// Whether the variables that a DIMACS file marks as auxiliary need no coverage.
-    pub skips_auxiliary: bool,
+    /// How a product line is to be read, and which of its features need coverage.
+    pub reading: Reading,
     /// A job that is estimated to need more bytes than this is refused. The default is 4 GiB.
     pub memory: u64,
     /// Parameters and values that suites know by other names: each old name with the model's own.
@@ -31,7 +31,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { data: None, skips_auxiliary: false, memory: Settings::DEFAULT_MEMORY, renames: Vec::new() }
+        Self { data: None, reading: Reading::default(), memory: Settings::DEFAULT_MEMORY, renames: Vec::new() }
     }
 }
 
@@ -43,7 +43,7 @@ impl Options {
     }
 
     pub(crate) fn locator(&self) -> Locator {
-        Locator { base: PathBuf::new(), data: self.data.clone(), skips_auxiliary: self.skips_auxiliary }
+        Locator { base: PathBuf::new(), data: self.data.clone(), reading: self.reading }
     }
 
     pub(crate) fn settings(&self, seed: u64) -> Settings {

@@ -29,6 +29,13 @@ pub fn check_outputs<'a>(
     Ok(())
 }
 
+/// Fails if a suite of this model cannot be written in this format.
+pub fn check_format(format: Format, model: &tway_algorithms::Model) -> Result<()> {
+    let has_results = model.results.is_some() || !model.outputs.is_empty();
+    let is_sample = !has_results && model.parameters.iter().all(|parameter| parameter.is_feature());
+    if format.is_for_samples() && !is_sample { Err(Error::NoSample) } else { Ok(()) }
+}
+
 /// A file for a table.
 #[derive(Clone, Debug)]
 pub struct TableFile {
@@ -81,6 +88,7 @@ impl TableFile {
 
     /// The same for a model that is not compiled.
     pub fn check_definition(&self, model: &tway_algorithms::Model) -> Result<()> {
+        check_format(self.format, model)?;
         // A class shows its members, which are never formulas, and a negative value has `~` before it.
         let parameters = &model.as_written().parameters;
         let values = parameters.iter().flat_map(|parameter| &parameter.values);

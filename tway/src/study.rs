@@ -104,6 +104,9 @@ pub struct ContestantEstimate {
 impl<'a> Prepared<'a> {
     /// Reads and compiles the study's models.
     pub fn new(study: &'a Study, options: &Options) -> Result<Self> {
+        if options.reading != crate::Reading::default() {
+            return Err(crate::Error::StudyReading);
+        }
         Ok(Self(Plan::new(study, options.data.as_deref(), options.memory)?))
     }
 

@@ -7,6 +7,8 @@ use crate::{Cell, Condition, Model};
 
 /// Comparing each rule with all the others takes quadratic time, so [`idle_rules`] declines larger models.
 pub const MAX_RULES_COMPARED: usize = 5_000;
+/// It also declines where the rules times the tests in the model's structure exceed this.
+const MAX_STRUCTURE_COMPARED: usize = 2_000_000;
 
 /// Why a rule makes no difference to the valid rows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -152,9 +154,11 @@ pub fn settled_premises(model: &Model) -> Vec<(usize, bool)> {
 }
 
 /// Rules that can all be deleted together without changing the valid rows. Of two that say the same, the later is
-/// named. `None` if the model has more than [`MAX_RULES_COMPARED`] rules.
-pub fn idle_rules(model: &Model) -> Option<Vec<IdleRule>> {
-    if model.rules.len() > MAX_RULES_COMPARED {
+/// named. The first `given` rules state the model's structure, and are never named. `None` if the model has more than
+/// [`MAX_RULES_COMPARED`] rules, or too large a structure to compare them with.
+pub fn idle_rules(model: &Model, given: usize) -> Option<Vec<IdleRule>> {
+    let structure: usize = model.rules[..given].iter().map(|rule| rule.condition.tests()).sum();
+    if model.rules.len() > MAX_RULES_COMPARED || (model.rules.len() - given) * structure > MAX_STRUCTURE_COMPARED {
         return None;
     }
     let conditions = model.conditions();
@@ -163,14 +167,14 @@ pub fn idle_rules(model: &Model) -> Option<Vec<IdleRule>> {
     let rules = &all[..model.rules.len()];
     let holds: Vec<Lit> = rules.iter().map(|rule| encoding.define(rule)).collect();
     let mut sat = Sat::new(&encoding.cnf);
-    for &switch in &switches[rules.len()..] {
+    for &switch in switches[..given].iter().chain(&switches[rules.len()..]) {
         sat.add(&[switch]);
     }
     let mut idle = Vec::new();
-    for rule in (0..rules.len()).rev() {
+    for rule in (given..rules.len()).rev() {
         // A rule on ranges says more about their numbers than it does about their classes.
         let implied = model.rules[rule].on_members.is_none()
-            && !sat.solve(std::iter::once(!holds[rule]).chain(switches[..rule].iter().copied()));
+            && !sat.solve(std::iter::once(!holds[rule]).chain(switches[given..rule].iter().copied()));
         if implied {
             idle.push(rule);
         }

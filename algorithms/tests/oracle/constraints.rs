@@ -58,7 +58,7 @@ proptest! {
     fn idle_rules_can_all_go_and_no_other_can(model in model()) {
         let rows = valid_rows(&model);
         prop_assume!(!rows.is_empty());
-        let idle = idle_rules(&model).unwrap();
+        let idle = idle_rules(&model, 0).unwrap();
         let working = |rule| idle.iter().all(|idle| idle.rule != rule);
         prop_assert_eq!(&valid_rows(&with_rules(&model, working)), &rows);
         for spared in (0..model.rules.len()).filter(|&rule| working(rule)) {

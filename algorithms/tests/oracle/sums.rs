@@ -124,7 +124,7 @@ proptest! {
         for tuple in tuples(Suite::product(&model.domains()).rows(), &pairs).iter().step_by(3) {
             prop_assert_eq!(explainer.forbidding(tuple).is_none(), feasible.contains(tuple));
         }
-        let idle: BTreeSet<usize> = idle_rules(&model).unwrap().iter().map(|idle| idle.rule).collect();
+        let idle: BTreeSet<usize> = idle_rules(&model, 0).unwrap().iter().map(|idle| idle.rule).collect();
         let working = (0..model.rules.len()).filter(|rule| !idle.contains(rule)).map(|rule| model.rules[rule].clone());
         prop_assert_eq!(valid_rows(&Model { rules: working.collect(), ..model.clone() }), rows);
     }

@@ -30,7 +30,7 @@ fn examine(path: &Path) -> Option<String> {
     desk.exits(0, "coverage m suite.tsv --require-complete");
     let count = |file: &str| desk.json(&format!("check {file}"))["valid_configurations"].as_str().unwrap().to_owned();
     let expected = count("m");
-    for target in ["pict", "acts", "acts-xml", "ctwedge", "casa", "dimacs"] {
+    for target in ["pict", "acts", "acts-xml", "ctwedge", "casa", "dimacs", "uvl"] {
         let output = desk.run(&format!("convert m --to {target} --lossy -o {target}.model"), "");
         let refusal = String::from_utf8(output.stderr).unwrap();
         match output.status.success() {
@@ -93,7 +93,10 @@ fn each_record_is_complete_and_smaller_than_the_best_known() {
         let note: toml::Table = std::fs::read_to_string(path).unwrap().parse().unwrap();
         let [strength, rows, published] =
             ["strength", "rows", "published"].map(|key| note[key].as_integer().unwrap() as usize);
-        let loaded = tway::datasets::Locator { data: Some(data()), ..Default::default() }
+        let features =
+            note["command"].as_str().unwrap().contains("--features leaves").then_some(tway::Features::Leaves);
+        let reading = tway::Reading { features, ..Default::default() };
+        let loaded = tway::datasets::Locator { data: Some(data()), reading, ..Default::default() }
             .load(note["model"].as_str().unwrap())
             .unwrap();
         let suite = tway::formats::suite::parse(

@@ -59,7 +59,7 @@ fn every_listed_file_comes_from_its_pinned_place_and_a_study_then_runs() {
         "s.toml",
         "name = 's'\nrepeats = 1\nmodels = ['cohen/spins', 'jhipster', 'wu2020/flex']\nalgorithms = ['ipog']",
     )]);
-    desk.exits(0, &format!("datasets get all --mirror {server}"));
+    desk.exits(0, &format!("datasets get cohen ibm features competition wu2020 jhipster --mirror {server}"));
     assert!(
         files
             .iter()

@@ -19,6 +19,7 @@ mod manual;
 mod mutants;
 mod papers;
 mod pict;
+mod product_lines;
 mod reports;
 #[cfg(target_os = "linux")]
 mod running;

@@ -9,7 +9,7 @@ use toml::Spanned;
 use tway_algorithms::generators::{Algorithm, Kind};
 use tway_datasets::Locator;
 use tway_formats::words::as_spreadsheet_text;
-use tway_formats::{Diagnostic, Source, nearest};
+use tway_formats::{Diagnostic, Features, Reading, Source, nearest};
 
 use super::contestant::{Contestant, Limits, Roster};
 use super::external::WireExternal;
@@ -56,6 +56,8 @@ pub struct Study {
     /// The folder against which the file's paths are read.
     pub base: PathBuf,
     models: Vec<ListedModel>,
+    /// Those of a product line that need coverage.
+    features: Option<Features>,
     cited: WireCited,
     faults: Option<FaultOptions>,
     model_faults: BTreeMap<Spanned<String>, FaultOptions>,
@@ -83,6 +85,7 @@ struct WireStudy {
     external: Vec<WireExternal>,
     #[serde(default)]
     prioritize: bool,
+    features: Option<Features>,
     faults: Option<Spanned<FaultOptions>>,
     program: Option<Spanned<ProgramOptions>>,
     #[serde(default)]
@@ -242,6 +245,7 @@ impl WireStudy {
             description: self.description.split_whitespace().collect::<Vec<_>>().join(" "),
             seed: self.seed,
             prioritize: self.prioritize,
+            features: self.features,
             faults,
             model_faults,
             source: source.clone(),
@@ -271,7 +275,8 @@ impl Study {
     }
 
     pub(super) fn locator(&self, data: Option<&Path>) -> Locator {
-        Locator { base: self.base.clone(), data: data.map(Into::into), ..Locator::default() }
+        let reading = Reading { features: self.features, ..Reading::default() };
+        Locator { base: self.base.clone(), data: data.map(Into::into), reading }
     }
 
     /// The models, with each `FOLDER/*` spelt out.

@@ -1,89 +1,13 @@
 //! ACTS models in XML.
 
-use std::ops::Range;
-
-use quick_xml::escape::unescape;
-use quick_xml::events::Event;
 use tway_algorithms::Value;
 
 use crate::declarations::Declarations;
 use crate::delimited::push_line;
 use crate::names::Names;
-use crate::rules::{MAX_DEPTH, too_deep};
 use crate::shape::whole_number;
-use crate::source::quoted;
-use crate::{Diagnostic, Error, LoadedModel, Source};
-
-/// Names of elements and attributes are in lower case.
-#[derive(Default)]
-struct Element {
-    name: String,
-    attributes: Vec<(String, String)>,
-    text: String,
-    children: Vec<Element>,
-    /// That of its opening tag.
-    span: Range<usize>,
-}
-
-impl Element {
-    fn attribute(&self, name: &str) -> Result<&str, Diagnostic> {
-        let found = self.attributes.iter().find(|(key, _)| key == name).map(|(_, value)| value.trim());
-        found.ok_or_else(|| {
-            Diagnostic::new(self.span.clone(), format!("this element lacks the attribute {}", quoted(name)))
-        })
-    }
-
-    /// The descendants at the end of a path of names.
-    fn under(&self, path: &str) -> Vec<&Self> {
-        path.split('/').fold(vec![self], |level, name| {
-            level.into_iter().flat_map(|element| &element.children).filter(|child| child.name == name).collect()
-        })
-    }
-
-    fn texts(&self, path: &str) -> impl Iterator<Item = &str> {
-        self.under(path).into_iter().map(|element| element.text.trim())
-    }
-}
-
-fn document(source: &Source) -> Result<Element, Diagnostic> {
-    let mut reader = quick_xml::Reader::from_str(&source.text);
-    let mut open = vec![Element::default()];
-    reader.config_mut().expand_empty_elements = true;
-    loop {
-        let start = source.text.floor_char_boundary(reader.buffer_position() as usize);
-        let fail = |error: &dyn std::fmt::Display| Diagnostic::new(start..start, error.to_string());
-        let event = reader.read_event().map_err(|error| fail(&error))?;
-        let last = open.len() - 1;
-        match event {
-            Event::Start(_) if last > MAX_DEPTH => return Err(fail(&too_deep().replace("a rule", "an element"))),
-            Event::Start(tag) => {
-                let mut attributes = Vec::new();
-                for attribute in tag.attributes().with_checks(false) {
-                    let attribute = attribute.map_err(|error| fail(&error))?;
-                    let value = unescape(&attribute.value).map_err(|error| fail(&error))?.into_owned();
-                    attributes.push((attribute.key.as_ref().to_lowercase(), value));
-                }
-                let span = start..source.text.floor_char_boundary(reader.buffer_position() as usize);
-                open.push(Element { name: tag.name().as_ref().to_lowercase(), attributes, span, ..Element::default() });
-            }
-            Event::End(_) => {
-                let element = open.pop().filter(|_| last > 0).ok_or_else(|| fail(&"this tag closes nothing"))?;
-                open[last - 1].children.push(element);
-            }
-            Event::Text(part) => open[last].text += &part,
-            Event::CData(part) => open[last].text += &part,
-            Event::GeneralRef(name) => {
-                open[last].text += &unescape(&format!("&{};", &*name)).map_err(|error| fail(&error))?
-            }
-            Event::Eof if last == 0 => return Ok(open.remove(0)),
-            Event::Eof => {
-                return Err(Diagnostic::new(open[last].span.clone(), "this element is never closed")
-                    .help("the file may be cut short"));
-            }
-            _ => {}
-        }
-    }
-}
+use crate::xml::document;
+use crate::{Error, LoadedModel, Source};
 
 pub(crate) fn parse(source: Source) -> Result<LoadedModel, Error> {
     let fail = |diagnostic| source.error(diagnostic);
@@ -109,7 +33,7 @@ pub(crate) fn parse(source: Source) -> Result<LoadedModel, Error> {
     let mut stated = None;
     for relation in root.under("system/relations/relation") {
         // The default relation is the whole model's strength. ACTS writes -1 there if only the others are to be covered.
-        if relation.attribute("default").is_ok_and(|is_default| is_default.eq_ignore_ascii_case("true")) {
+        if relation.is("default") {
             stated = whole_number(relation.attribute("strength").map_err(fail)?).filter(|&strength| strength != 2);
             continue;
         }

@@ -21,7 +21,25 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
+    /// What a condition forbids, if it is a clause of tests on distinct parameters of two values.
+    fn as_clause(&self, condition: &Condition) -> Option<Region> {
+        let Condition::Any(tests) = condition else { return None };
+        let mut forbidden = Region::new();
+        for test in tests {
+            let (inner, is_negated) = if let Condition::Not(inner) = test { (&**inner, true) } else { (test, false) };
+            let Condition::In { column, values } = inner else { return None };
+            let (&[value], 2) = (&values[..], self.model.parameters[*column].values.len()) else { return None };
+            forbidden.insert(*column, vec![if is_negated { value } else { 1 - value }]);
+        }
+        (forbidden.len() == tests.len()).then_some(forbidden)
+    }
+
     fn split(&mut self, condition: &Condition, region: &mut Region) -> Result<(), String> {
+        // A feature model's groups are very many short clauses, which need no splitting and so no limit.
+        if let Some(forbidden) = self.as_clause(condition).filter(|_| region.is_empty()) {
+            self.forbidden.push(forbidden);
+            return Ok(());
+        }
         self.steps += 100 + condition.tests() + region.values().map(Vec::len).sum::<usize>();
         if self.steps > MAX_STEPS {
             return Err("these rules in few enough clauses".into());
@@ -101,9 +119,12 @@ pub(super) fn dimacs(model: &Model) -> Result<String, String> {
     let mut text = String::new();
     for (variable, parameter) in (1..).zip(&model.parameters) {
         let name = &parameter.name;
+        let mark = if parameter.strength == Some(0) { "$" } else { "" };
         match parameter.values.len() {
-            2 if !name.is_empty() && !name.contains(char::is_whitespace) => _ = writeln!(text, "c {variable} {name}"),
-            2 => return Err(format!("the name {}, which is not one word", quoted(name))),
+            2 if !name.is_empty() => {
+                _ = writeln!(text, "c {variable}{mark} {}", name.replace(char::is_whitespace, "_"))
+            }
+            2 => return Err("a parameter without a name".into()),
             size => return Err(format!("{}, which has {size} value(s) and not two", quoted(name))),
         }
     }

@@ -8,6 +8,7 @@ use tway_algorithms::{Model, Parameter, Value};
 
 pub use writers::toml_key;
 
+use crate::features::{FeatureTree, uvl};
 use crate::rules::arithmetic::Arithmetic;
 use crate::source::quoted;
 use crate::{LoadedModel, Source, files, parse_model};
@@ -27,6 +28,8 @@ pub enum Target {
     Casa,
     /// DIMACS CNF, in which every parameter must have two values.
     Dimacs,
+    /// The Universal Variability Language, in which every parameter must have two values too.
+    Uvl,
     /// A comma-separated table, with a parameter in each column and no rules.
     Csv,
     /// The same table, separated by tabs.
@@ -37,17 +40,18 @@ pub enum Target {
     Json,
 }
 
-use Target::{Acts, ActsXml, Casa, Csv, CtWedge, Dimacs, Json, Pict, Toml, Tsv};
+use Target::{Acts, ActsXml, Casa, Csv, CtWedge, Dimacs, Json, Pict, Toml, Tsv, Uvl};
 
 impl Target {
     /// Every format, with its name and its usual file ending, in the order of the variants.
-    pub const ALL: [(Self, &str, &str); 10] = [
+    pub const ALL: [(Self, &str, &str); 11] = [
         (Pict, "pict", "pict"),
         (Acts, "acts", "acts"),
         (ActsXml, "acts-xml", "xml"),
         (CtWedge, "ctwedge", "ctw"),
         (Casa, "casa", "model"),
         (Dimacs, "dimacs", "cnf"),
+        (Uvl, "uvl", "uvl"),
         (Csv, "csv", "csv"),
         (Tsv, "tsv", "tsv"),
         (Toml, "toml", "toml"),
@@ -147,7 +151,7 @@ const FEATURES: [Feature; 14] = [
     ),
     (
         "parameters that need no coverage",
-        &[],
+        &[Dimacs, Uvl],
         |model| model.parameters.iter().any(|parameter| parameter.strength == Some(0)),
         Some(|model| {
             for parameter in &mut model.parameters {
@@ -157,7 +161,7 @@ const FEATURES: [Feature; 14] = [
     ),
     ("strength", &[ActsXml, Casa, Json], |model| model.strength.is_some(), Some(|model| model.strength = None)),
     ("negative values", &[Pict, Acts, ActsXml, Csv, Tsv, Toml], |model| model.negative_cells().next().is_some(), None),
-    ("rules", &[Pict, Acts, ActsXml, CtWedge, Casa, Dimacs, Toml, Json], |model| !model.rules.is_empty(), None),
+    ("rules", &[Pict, Acts, ActsXml, CtWedge, Casa, Dimacs, Uvl, Toml, Json], |model| !model.rules.is_empty(), None),
 ];
 
 impl LoadedModel {
@@ -169,7 +173,7 @@ impl LoadedModel {
             Toml if !self.design.table.is_empty() => {
                 format!("[decision]\ntable = {}\n", toml::Value::from(self.source.text.as_str()))
             }
-            _ => return convert(&self.model, target, is_lossy),
+            _ => return convert_with_tree(&self.model, self.design.feature_tree.as_ref(), target, is_lossy),
         };
         let left_out = Vec::from_iter(
             (self.files.len() > 1).then(|| "the tables that it names, which stay in their files".into()),
@@ -194,6 +198,15 @@ pub(crate) fn without_sums(model: &Model) -> Result<Model, String> {
 /// Writes a model in another format. Fails if the format cannot express all of the model, unless `is_lossy` allows
 /// leaving out what the valid rows do not depend on.
 pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converted, Unsayable> {
+    convert_with_tree(model, None, target, is_lossy)
+}
+
+fn convert_with_tree(
+    model: &Model,
+    tree: Option<&FeatureTree>,
+    target: Target,
+    is_lossy: bool,
+) -> Result<Converted, Unsayable> {
     let refuse = |what: String| Unsayable { target: target.name(), what };
     let lacking: Vec<&Feature> =
         FEATURES.iter().filter(|(_, formats, has, _)| !formats.contains(&target) && has(model)).collect();
@@ -213,9 +226,18 @@ pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converte
     for leave_out in lacking.iter().filter_map(|feature| feature.3) {
         leave_out(&mut model);
     }
-    let changes_goal = goal(&model) != before;
+    // DIMACS marks them in a comment, which a reader heeds only on request.
+    let has_marks = target == Dimacs && model.parameters.iter().any(|parameter| parameter.strength == Some(0));
+    let changes_goal = goal(&model) != before || has_marks;
     let mut left_out: Vec<String> = lacking.iter().map(|feature| feature.0.into()).collect();
+    left_out.extend(
+        has_marks.then(|| "parameters that need no coverage, unless it is read with --features concrete".into()),
+    );
     let inputs = model.parameters.len();
+    // UVL states the tree itself, in place of the rules that it gives.
+    if let Some(tree) = tree.filter(|_| target == Uvl) {
+        model.rules.drain(..=tree.groups.len());
+    }
     let model = &without_sums(model.as_written()).map_err(refuse)?;
 
     let (text, constraints) = match target {
@@ -225,6 +247,7 @@ pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converte
         CtWedge => writers::ctwedge(model).map(|text| (text, None)),
         Casa => clauses::casa(model).map(|(text, constraints)| (text, Some(constraints))),
         Dimacs => clauses::dimacs(model).map(|text| (text, None)),
+        Uvl => uvl::write::uvl(model, tree).map(|text| (text, None)),
         Csv => writers::table(model, b',').map(|text| (text, None)),
         Tsv => writers::table(model, b'\t').map(|text| (text, None)),
         Toml => writers::toml(model).map(|text| (text, None)),
@@ -240,10 +263,12 @@ pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converte
     if target == Pict && read.model.parameters.len() < inputs {
         return Err(refuse("a name that starts with `$`, which would make that parameter a result".into()));
     }
-    let read = &read.model.as_written().parameters;
+    let added_roots = usize::from(target == Uvl && tree.is_none());
+    let read = &read.model.as_written().parameters[added_roots..];
     let sorted = |parameter: &Parameter| {
         // Rules are written as lists of values, so they no longer need a declared order.
-        let mut sorted = Parameter { is_ordered: false, ..parameter.clone() };
+        let strength = parameter.strength.filter(|_| !has_marks);
+        let mut sorted = Parameter { is_ordered: false, strength, ..parameter.clone() };
         sorted.values.sort_by(|a, b| (&a.name, a.is_negative).cmp(&(&b.name, b.is_negative)));
         sorted
     };
@@ -252,10 +277,23 @@ pub fn convert(model: &Model, target: Target, is_lossy: bool) -> Result<Converte
     match (changed, target) {
         (None, _) => {}
         (_, Casa) => left_out.push("names, for which it has numbers in the same order".into()),
-        (_, Dimacs) => left_out.push("the names of values: 0 is the one that means \"off\", or else the first".into()),
+        (_, Dimacs | Uvl) => left_out.extend(renamings(model, target)),
         (Some(column), _) => {
             return Err(refuse(format!("the name, values or strength of {}", quoted(&model.parameters[column].name))));
         }
     }
     Ok(Converted { text, constraints, left_out, changes_goal })
+}
+
+/// What a format of features does to a model's names.
+fn renamings(model: &Model, target: Target) -> impl Iterator<Item = String> {
+    let has_spaces = model.parameters.iter().any(|parameter| parameter.name.contains(char::is_whitespace));
+    let changes = [
+        (
+            !model.parameters.iter().all(Parameter::is_feature),
+            "the names of values: 0 is the one that means \"off\", or else the first",
+        ),
+        (has_spaces && target == Dimacs, "the spaces in names, for which it has `_`"),
+    ];
+    changes.into_iter().filter(|&(is_made, _)| is_made).map(|(_, what)| what.into())
 }

@@ -5,7 +5,7 @@ use tway_algorithms::{Model, Suite};
 
 use super::header::Header;
 use super::rows::{Rows, value};
-use super::{Column, json};
+use super::{Column, json, samples};
 use crate::delimited::{line_at, locate, start_of};
 use crate::format::Format;
 use crate::input::Input;
@@ -127,7 +127,8 @@ impl<'a> Reader<'a> {
             let doubts = std::mem::take(&mut rows.unknown);
             return Ok((rows, doubts));
         }
-        if let Some(column) = header.absent(names).next() {
+        // Samples of a product line often leave out the features that need no coverage.
+        if let Some(column) = header.absent(names).find(|&column| names.parameters[column].strength != Some(0)) {
             let message = format!("the header lacks {}", quoted(&names.parameters[column].name));
             let help = "a suite has a column for each parameter; its cells may be left empty";
             return Err(Diagnostic::new(locate(source, &header.record, None), message).help(help));
@@ -152,7 +153,8 @@ impl<'a> Reader<'a> {
             let holds_values = |&column: &usize| {
                 2 * cells().filter(|cell| value(names, column, cell).is_some()).count() > cells().count()
             };
-            if let Some(column) = header.absent(names).take(MAX_COMPARED).find(holds_values) {
+            let needed = header.absent(names).filter(|&column| names.parameters[column].strength != Some(0));
+            if let Some(column) = needed.take(MAX_COMPARED).find(holds_values) {
                 let old = &other.heading;
                 let new = &names.parameters[column].name;
                 let message = format!("{} is no parameter, and {} has no column", quoted(old), quoted(new));
@@ -194,6 +196,9 @@ fn table_in(input: &Input, names: &Names) -> Result<Source, Error> {
 }
 
 fn as_table(source: Source, names: &Names) -> Result<Source, Error> {
+    if let Some(table) = samples::as_table(&source, names)? {
+        return Ok(table);
+    }
     let opening = source.text.trim_start().strip_prefix('[').map(str::trim_start);
     match Format::of_acts(&source) {
         Some(Format::ActsXml) => acts::xml::test_set(source),

@@ -196,6 +196,9 @@ fn named_value(names: &Names, column: usize, text: &str) -> Option<u16> {
     if matches!(text.trim(), "" | "*") {
         return Some(FREE);
     }
+    if let Some(value) = super::samples::value_of_word(text).filter(|_| names.parameters[column].is_feature()) {
+        return Some(value);
+    }
     // A spreadsheet writes 1.0 as 1, 007 as 7, and perhaps 2.5 as 2,5. A mark before three digits may be for thousands.
     let text = text.trim();
     let equal_to = |text: String| {

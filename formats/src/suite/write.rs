@@ -6,7 +6,11 @@ use std::path::Path;
 
 use serde_json::Value;
 
+use super::samples;
 use crate::text_table::{FREE_TEXT, TextColumn, TextTable};
+
+/// Why a table cannot be written in a [format for samples](Format::is_for_samples).
+pub const NO_SAMPLE: &str = "this format holds only parameters of the values 0 and 1, and no results or outcomes";
 
 /// How a table is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,17 +25,31 @@ pub enum Format {
     TypedJson,
     /// A workbook, in which every cell is text.
     Xlsx,
+    /// A product line's sample, as a line of DIMACS literals for each row.
+    Literals,
+    /// A product line's sample, as FeatureIDE's list of configurations.
+    FeatureIde,
+    /// A product line's sample, as Sammy and SampLNS list it: for each row, an object from features to Booleans.
+    Sammy,
 }
 
 impl Format {
     /// Every format, with its name.
-    pub const ALL: [(Self, &str); 5] = [
+    pub const ALL: [(Self, &str); 8] = [
         (Self::Tsv, "tsv"),
         (Self::Csv, "csv"),
         (Self::Json, "json"),
         (Self::TypedJson, "typed-json"),
         (Self::Xlsx, "xlsx"),
+        (Self::Literals, "literals"),
+        (Self::FeatureIde, "featureide"),
+        (Self::Sammy, "sammy"),
     ];
+
+    /// Whether it holds only features, whose values are `0` and `1`, and no other column.
+    pub fn is_for_samples(self) -> bool {
+        matches!(self, Self::Literals | Self::FeatureIde | Self::Sammy)
+    }
 
     /// The format of this name, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
@@ -56,6 +74,15 @@ pub fn write(out: &mut dyn Write, table: &TextTable, format: Format) -> io::Resu
         Format::Json => json(out, table, strings, objects, member),
         Format::TypedJson => {
             json(out, table, |column| [column.typed_texts(), vec![Value::Null]].concat(), objects, member)
+        }
+        _ if format.is_for_samples() && !table.is_sample() => {
+            Err(io::Error::new(io::ErrorKind::InvalidInput, NO_SAMPLE))
+        }
+        Format::Literals => samples::write_literals(out, table),
+        Format::FeatureIde => samples::write_configurations(out, table),
+        Format::Sammy => {
+            let features = TextTable { columns: table.features().cloned().collect() };
+            json(out, &features, |_| vec![false.into(), true.into(), Value::Null], objects, member)
         }
         Format::Xlsx => out.write_all(&crate::workbook::write(table)?),
     }

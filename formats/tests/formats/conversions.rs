@@ -98,7 +98,10 @@ fn round_trip(model: &Model, (target, _, ending): (Target, &str, &str)) -> Resul
     converted.constraints.iter().for_each(|text| std::fs::write(folder.path().join("m.constraints"), text).unwrap());
     let read = Locator { base: folder.path().into(), ..Locator::default() }.load(&name).unwrap().model;
     match target {
-        Target::Dimacs => prop_assert_eq!(valid_rows(&read, false).len(), valid_rows(model, false).len()),
+        Target::Dimacs | Target::Uvl => {
+            prop_assert_eq!(valid_rows(&read, false).len(), valid_rows(model, false).len());
+            return Ok(true);
+        }
         _ => prop_assert_eq!(
             valid_rows(&read, target != Target::Casa),
             valid_rows(model, target != Target::Casa),
@@ -120,7 +123,7 @@ proptest! {
     fn a_model_keeps_its_valid_rows_in_every_format_that_has_its_features(model in model(TAME.into())) {
         for target in readable() {
             let Ok(lossy) = convert(&model, target.0, true) else {
-                let is_narrow = matches!(target.0, Target::Csv | Target::Tsv) && !model.rules.is_empty() || target.0 == Target::Dimacs && model.domains().iter().any(|&size| size != 2);
+                let is_narrow = matches!(target.0, Target::Csv | Target::Tsv) && !model.rules.is_empty() || matches!(target.0, Target::Dimacs | Target::Uvl) && model.domains().iter().any(|&size| size != 2);
                 prop_assert!(is_narrow || model.negative_cells().next().is_some() && !matches!(target.0, Target::Pict | Target::Acts | Target::ActsXml), "{:?}", target);
                 continue;
             };
@@ -142,7 +145,7 @@ proptest! {
         };
         let written = Suite::from_rows(columns, cells.chunks_exact(columns).map(|row| row.iter().zip(&model.parameters).map(cell).collect::<Vec<_>>()));
         let path = folder.path().join("suite");
-        for format in Format::ALL.map(|(format, _)| Some(format)).into_iter().chain([None]) {
+        for format in Format::ALL.into_iter().filter(|(format, _)| !format.is_for_samples()).map(|(format, _)| Some(format)).chain([None]) {
             write_file(&path, |out| match format {
                 Some(format) => suite::write(out, &crate::shown(&model, &written), format),
                 None => suite::write_as_pict_json(out, &crate::shown(&model, &written)),

@@ -3,6 +3,7 @@
 mod arithmetic;
 mod conversions;
 mod decisions;
+mod feature_models;
 mod meaning;
 mod numbered;
 mod others;

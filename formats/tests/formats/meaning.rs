@@ -130,7 +130,6 @@ fn a_list_that_pict_would_misread_is_refused() {
         ("A @ 3: a, b\nB: a, b\n{A, B}", "strength is ignored"),
         ("os:\n  - linux\n  - mac", "YAML"),
         ("{\"os\": [\"linux\", \"mac\"]}", "JSON"),
-        ("features\n  Kitchen\n    optional\n      Hood", "UVL"),
         ("Model m\nParameters:\na: {x86-64, arm}", "at this hyphen"),
     ];
     for (text, cause) in cases {

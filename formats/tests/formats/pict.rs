@@ -187,6 +187,6 @@ fn the_catalogue_has_no_dead_values_or_idle_rules() {
         let loaded = Locator::default().load(entry.name).unwrap();
         let dead = loaded.compile().unwrap().dead_values();
         assert!(dead.iter().all(|cell| loaded.design.steps.contains(&cell.column)), "{}", entry.name);
-        assert_eq!(tway_algorithms::constraints::idle_rules(&loaded.model).unwrap(), [], "{}", entry.name);
+        assert_eq!(tway_algorithms::constraints::idle_rules(&loaded.model, 0).unwrap(), [], "{}", entry.name);
     }
 }

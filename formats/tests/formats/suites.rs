@@ -53,7 +53,7 @@ fn awkward_values_survive_every_format() {
     model.parameters[1].name = "B, \"b\"".into();
     let rows = (0..7).flat_map(|a| (0..5).map(move |b| [a, b]));
     let (suite, folder) = (Suite::from_rows(2, rows), tempfile::tempdir().unwrap());
-    for (format, name) in Format::ALL {
+    for (format, name) in Format::ALL.into_iter().filter(|(format, _)| !format.is_for_samples()) {
         let path = folder.path().join(name);
         write_file(&path, |out| suite::write(out, &crate::shown(&model, &suite), format)).unwrap();
         assert_eq!(read_suite(&path, &model), suite, "{name}");

@@ -9,7 +9,7 @@ use tway_runner::execution::{OutcomeTable, Record};
 
 use super::{Observer, Report, Running, locked};
 use crate::output::TableFile;
-use crate::{Model, Result};
+use crate::{Error, Model, Result};
 
 /// A file that cannot be added to is written anew this often, or more seldom if that would take a tenth of the time.
 const SAVING_INTERVAL: Duration = Duration::from_secs(1);
@@ -30,6 +30,9 @@ impl OutcomeFile {
     /// Fails now if the outcomes could not be written later.
     pub fn new(file: TableFile, model: &Model) -> Result<Self> {
         file.check(model)?;
+        if file.format().is_for_samples() {
+            return Err(Error::NoSample);
+        }
         // The model's own texts have just been checked, and a row's detail starts with a word of ours.
         let file = file.exact(true);
         Ok(Self {
@@ -54,7 +57,7 @@ impl OutcomeFile {
         match self.file.format() {
             Format::Tsv => Some(b'\t'),
             Format::Csv => Some(b','),
-            Format::Json | Format::TypedJson | Format::Xlsx => None,
+            _ => None,
         }
     }
 }
