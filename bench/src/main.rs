@@ -2,6 +2,7 @@
 
 mod baselines;
 mod breadth;
+mod comparison;
 mod dialects;
 mod fastca;
 mod hard_rules;
@@ -10,6 +11,7 @@ mod limits;
 mod peers;
 mod plain;
 mod process;
+mod product_lines;
 mod published;
 mod real_faults;
 mod scale;
@@ -22,6 +24,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use tway_datasets::Locator;
 use tway_experiments::results::Hardware;
+use tway_formats::{Features, Reading};
 
 #[derive(Parser)]
 struct Arguments {
@@ -34,6 +37,9 @@ struct Arguments {
     /// Run only the cases whose model's name holds this text
     #[arg(long, default_value = "")]
     only: String,
+    /// The models that tuning has seen, by the starts of their names [default: every other one]
+    #[arg(long, value_delimiter = ',', value_name = "NAMES")]
+    tuned_on: Vec<String>,
     #[command(subcommand)]
     command: Command,
 }
@@ -46,6 +52,8 @@ enum Command {
     Peers(peers::Peers),
     /// Suite sizes against the published ones
     Published(published::Published),
+    /// First suites, final suites and counts of the product lines, against Sammy's published figures
+    ProductLines(product_lines::ProductLines),
     /// Suite sizes at the default effort against PICT's
     Pict(published::Pict),
     /// The time and memory that it takes to reach FastCA's size
@@ -106,20 +114,25 @@ pub struct Bench {
     locator: Locator,
     tway: PathBuf,
     only: String,
+    tuned_on: Vec<String>,
     scratch: tempfile::TempDir,
 }
 
 fn main() -> anyhow::Result<()> {
     tway_runner::process::supervise_if_asked();
-    let Arguments { data, tway, only, command } = Arguments::parse();
+    let Arguments { data, tway, only, tuned_on, command } = Arguments::parse();
     let tway = tway.unwrap_or(std::env::current_exe()?.with_file_name("tway")).canonicalize()?;
-    let locator = Locator { base: PathBuf::new(), data: Some(data.canonicalize()?), ..Locator::default() };
-    let bench = Bench { locator, tway, only, scratch: tempfile::tempdir()? };
+    // Sammy's figures leave out the auxiliary variables, and those of every other set do not.
+    let features = matches!(command, Command::ProductLines(_)).then_some(Features::Leaves);
+    let reading = Reading { features, ..Reading::default() };
+    let locator = Locator { base: PathBuf::new(), data: Some(data.canonicalize()?), reading };
+    let bench = Bench { locator, tway, only, tuned_on, scratch: tempfile::tempdir()? };
     println!("{}\n", Hardware::detect());
     match command {
         Command::Plain => rayon::ThreadPoolBuilder::new().num_threads(1).build()?.install(|| plain::run(&bench)),
         Command::Peers(peers) => peers.run(&bench),
         Command::Published(published) => published.run(&bench),
+        Command::ProductLines(product_lines) => product_lines.run(&bench),
         Command::Pict(pict) => pict.run(&bench),
         Command::Fastca(fastca) => fastca.run(&bench),
         Command::Uniform(uniform) => uniform.run(&bench),

@@ -1,10 +1,12 @@
 //! Timing whole processes, and checking the suites that they write.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
-use tway_formats::files;
 
 use anyhow::{Result, ensure};
+use tway_algorithms::coverage::Coverage;
 use tway_algorithms::goal::CoverageGoal;
 use tway_formats::suite;
 use tway_formats::{LoadedModel, Source};
@@ -56,18 +58,24 @@ impl Bench {
         let usage = self.time(
             &self.tway,
             &[&["--data", &*self.data("").to_string_lossy()], arguments].concat(),
-            Duration::from_secs(900),
+            Duration::from_secs(1500),
         )?;
         usage.ok_or_else(|| anyhow::anyhow!("tway {} failed", arguments.join(" ")))
     }
 
     /// The rows of a suite in the scratch folder, which must be complete. `header` is put before a file that has none.
     pub fn confirmed_rows(&self, file: &str, header: &str, loaded: &LoadedModel, strength: usize) -> Result<usize> {
-        let text = files::read_text(&self.file(file))?.text;
-        let suite = suite::parse(Source::new(file, &format!("{header}\n{text}")), &loaded.model)?;
+        Ok(self.confirmed(file, header, loaded, strength)?.rows)
+    }
+
+    /// The same, with all that the checker finds. The file may be past the limit that holds for users' files.
+    pub fn confirmed(&self, file: &str, header: &str, loaded: &LoadedModel, strength: usize) -> Result<Coverage> {
+        let mut text = format!("{header}\n");
+        File::open(self.file(file))?.read_to_string(&mut text)?;
+        let suite = suite::parse(Source { name: file.into(), text }, &loaded.model)?;
         let constraints = loaded.compile()?;
-        let goal = CoverageGoal::new(&loaded.model, &constraints, strength)?;
-        ensure!(goal.measure(&suite)?.is_complete(), "the suite is not complete");
-        Ok(suite.len())
+        let coverage = CoverageGoal::new(&loaded.model, &constraints, strength)?.measure(&suite)?;
+        ensure!(coverage.is_complete(), "the suite is not complete");
+        Ok(coverage)
     }
 }

@@ -2,13 +2,15 @@
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
+use tway_algorithms::coverage::Coverage;
 use tway_runner::process::Usage;
 
 use crate::Bench;
 
 /// A line of `--trace`.
-#[derive(Deserialize)]
+#[derive(Clone, Copy, Deserialize)]
 pub struct Milestone {
+    pub rows: usize,
     pub effort: u64,
     pub seconds: f64,
 }
@@ -20,10 +22,18 @@ pub struct Found {
     pub recipe: String,
     /// When it first had that size.
     pub reached: Milestone,
+    trace: Vec<Milestone>,
+    /// The feasible tuples, as the checker counted them.
+    pub tuples: u128,
     pub usage: Usage,
 }
 
 impl Found {
+    /// The seconds after which it first had no more than so many rows.
+    pub fn seconds_to(&self, rows: usize) -> Option<f64> {
+        self.trace.iter().find(|milestone| milestone.rows <= rows).map(|milestone| milestone.seconds)
+    }
+
     /// The rows, starred if they are proved optimal.
     pub fn starred(&self) -> String {
         format!("{}{}", self.rows, if self.is_optimal { "*" } else { "" })
@@ -34,23 +44,29 @@ impl Bench {
     pub fn search(&self, name: &str, strength: usize, options: &[&str]) -> Result<Found> {
         let common = ["generate", name, "-t", &strength.to_string(), "--threads", "2", "--trace", "trace.csv"];
         let usage = self.time_tway(&[&common, options].concat())?;
-        let rows = self.confirmed_rows("stdout", "", &self.locator.load(name)?, strength).context(name.to_owned())?;
+        let Coverage { rows, tuples, .. } =
+            self.confirmed("stdout", "", &self.locator.load(name)?, strength).context(name.to_owned())?;
         let summary = std::fs::read_to_string(self.file("stderr"))?;
         let (size, recipe) = summary.split_once(": ").context("no summary")?;
         let recipe = recipe.rsplit_once("; seed").context("no seed")?.0.to_owned();
-        let reached =
-            csv::Reader::from_path(self.file("trace.csv"))?.into_deserialize().last().context("no trace")??;
-        Ok(Found { rows, is_optimal: size.contains(", optimal"), recipe, reached, usage })
+        let trace: Vec<Milestone> =
+            csv::Reader::from_path(self.file("trace.csv"))?.into_deserialize().collect::<Result<_, _>>()?;
+        let reached = *trace.last().context("no trace")?;
+        Ok(Found { rows, is_optimal: size.contains(", optimal"), recipe, reached, trace, tuples, usage })
     }
 
-    /// The models of some folders whose names hold `--only`. Every other one, from the second, was held out of tuning.
+    /// The models of some folders whose names hold `--only`, each with whether it was held out of tuning.
     pub fn models(&self, folders: &[&str]) -> Result<Vec<(String, bool)>> {
         let mut names = Vec::new();
         for folder in folders {
             names.extend(self.locator.expand(&format!("{folder}/*"))?);
         }
         names.sort();
-        let halves = names.into_iter().zip([false, true].into_iter().cycle());
+        let is_held_out = |(place, name): (usize, String)| {
+            let is_named = self.tuned_on.iter().any(|start| name.contains(&format!("/{start}")));
+            (name, if self.tuned_on.is_empty() { place % 2 == 1 } else { !is_named })
+        };
+        let halves = names.into_iter().enumerate().map(is_held_out);
         Ok(halves.filter(|(name, _)| name.contains(&self.only)).collect())
     }
 }

@@ -30,7 +30,8 @@ struct Entry {
 }
 
 pub fn best_known(model: &Model, strength: usize, data: Option<&Path>) -> Result<Option<BestKnown>, Error> {
-    if model.special_goal().is_some() {
+    // The key of a model with rules tells what it asks for, and a shape does not.
+    if model.special_goal().is_some() && model.rules.is_empty() {
         return Ok(None);
     }
     let domains = model.domains();
@@ -56,7 +57,10 @@ fn bundled(model: &Model, strength: usize) -> Option<BestKnown> {
         true => model.shape(),
         false => fingerprint(model)[..16].to_owned(),
     });
-    let mut reader = csv::Reader::from_reader(BUNDLED.as_bytes());
+    // Parsing every line would take longer than generating a small suite.
+    let parameters = format!(",{},", model.parameters.len());
+    let lines = Vec::from_iter(BUNDLED.lines().filter(|line| line.contains(&parameters))).join("\n");
+    let mut reader = csv::ReaderBuilder::new().has_headers(false).from_reader(lines.as_bytes());
     reader.deserialize().find_map(|line| {
         let (_, parameters, own, t, rows, source): (String, usize, String, usize, usize, String) = line.ok()?;
         (parameters == model.parameters.len() && t == strength && own == *key).then_some(BestKnown { rows, source })
