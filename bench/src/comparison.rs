@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::search::Found;
+use crate::search::{FOUND, Found};
 use crate::{Bench, geometric_mean, print_heading, print_row, rounded};
 
 /// A search's result, the size that it is compared with, and whether the model was held out of tuning.
@@ -58,7 +58,7 @@ impl Comparison {
             return Ok(());
         }
         let file = folder.join(format!("{}-t{strength}", name.replace('/', "-")));
-        std::fs::copy(bench.file("stdout"), file.with_added_extension("tsv"))?;
+        std::fs::copy(bench.file(FOUND), file.with_added_extension("tsv"))?;
         let note = format!(
             "model = {name:?}\nstrength = {strength}\nrows = {rows}\npublished = {}\npublished_by = {by:?}\n\
              command = \"tway generate {name} -t {strength} {options} --seed 0 --effort {}\"\n",

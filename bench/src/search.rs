@@ -15,7 +15,10 @@ pub struct Milestone {
     pub seconds: f64,
 }
 
-/// The suite itself is in the scratch file `stdout`.
+/// The scratch file that has the suite of the last search. Standard output could not take the largest.
+pub const FOUND: &str = "found.tsv";
+
+/// What a search gave.
 pub struct Found {
     pub rows: usize,
     pub is_optimal: bool,
@@ -42,10 +45,11 @@ impl Found {
 
 impl Bench {
     pub fn search(&self, name: &str, strength: usize, options: &[&str]) -> Result<Found> {
-        let common = ["generate", name, "-t", &strength.to_string(), "--threads", "2", "--trace", "trace.csv"];
+        let common =
+            ["generate", name, "-t", &strength.to_string(), "--threads", "2", "--trace", "trace.csv", "-o", FOUND];
         let usage = self.time_tway(&[&common, options].concat())?;
         let Coverage { rows, tuples, .. } =
-            self.confirmed("stdout", "", &self.locator.load(name)?, strength).context(name.to_owned())?;
+            self.confirmed(FOUND, "", &self.locator.load(name)?, strength).context(name.to_owned())?;
         let summary = std::fs::read_to_string(self.file("stderr"))?;
         let (size, recipe) = summary.split_once(": ").context("no summary")?;
         let recipe = recipe.rsplit_once("; seed").context("no seed")?.0.to_owned();
