@@ -45,13 +45,12 @@ struct Compiler<'a> {
 }
 
 pub(crate) fn compile(formula: &Formula) -> Option<Diagram> {
-    if formula.cnf.clauses.len() < MANY_CLAUSES {
-        return compile_by(formula, &priorities(formula), false);
-    }
-    let formula = &formula.reduced();
+    let reduced = (formula.cnf.clauses.len() >= MANY_CLAUSES).then(|| formula.reduced());
+    let formula = reduced.as_ref().unwrap_or(formula);
     let priority = &priorities(formula);
-    let is_deep = priority.iter().any(|&height| height > DEEP);
-    is_deep.then(|| compile_by(formula, priority, true)).flatten().or_else(|| compile_by(formula, priority, false))
+    // Neither order is always the better, so the other is tried if the likelier one fails.
+    let is_deep = reduced.is_some() && priority.iter().any(|&height| height > DEEP);
+    compile_by(formula, priority, is_deep).or_else(|| compile_by(formula, priority, !is_deep))
 }
 
 fn compile_by(formula: &Formula, priority: &[u32], counts_uses: bool) -> Option<Diagram> {
