@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::order::priorities;
 use super::{Branch, Decision, Diagram};
+use crate::constraints::cnf::Cnf;
 use crate::constraints::{Formula, Lit, Propagator, Truth};
 
 /// The limits are counts, not times, so that every machine agrees on which models are counted exactly.
@@ -17,6 +18,9 @@ const MAX_STORED_WORDS: usize = 64_000_000;
 const MANY_CLAUSES: usize = 1000;
 /// A tree decomposition that is deeper than this is a poor guide on its own.
 const DEEP: u32 = 64;
+/// Clauses with more literals than this may be set aside, if there are no more than so many of them.
+const LONG: usize = 24;
+const MOST_SET_ASIDE: usize = 6;
 
 /// Open variables that clauses connect, and the unsatisfied long clauses among them: together, a residual formula.
 #[derive(PartialEq, Eq, Hash)]
@@ -48,9 +52,24 @@ pub(crate) fn compile(formula: &Formula) -> Option<Diagram> {
     let reduced = (formula.cnf.clauses.len() >= MANY_CLAUSES).then(|| formula.reduced());
     let formula = reduced.as_ref().unwrap_or(formula);
     let priority = &priorities(formula);
-    // Neither order is always the better, so the other is tried if the likelier one fails.
     let is_deep = reduced.is_some() && priority.iter().any(|&height| height > DEEP);
-    compile_by(formula, priority, is_deep).or_else(|| compile_by(formula, priority, !is_deep))
+    is_deep
+        .then(|| compile_by(formula, priority, true))
+        .flatten()
+        .or_else(|| compile_by(formula, priority, false))
+        .or_else(|| compile_without_long_clauses(formula))
+}
+
+/// A long clause, such as that of a wide `or` group, holds a formula together although nearly every row meets it.
+fn compile_without_long_clauses(formula: &Formula) -> Option<Diagram> {
+    let (long, short): (Vec<_>, Vec<_>) = formula.cnf.clauses.iter().cloned().partition(|clause| clause.len() > LONG);
+    if !(1..=MOST_SET_ASIDE).contains(&long.len()) {
+        return None;
+    }
+    let mut rest =
+        Formula::indexed(Cnf { vars: formula.cnf.vars, clauses: short, ..Cnf::default() }, formula.root().into());
+    rest.multiplicity.clone_from(&formula.multiplicity);
+    compile_by(&rest, &priorities(&rest), false)?.restricted_to(long)
 }
 
 fn compile_by(formula: &Formula, priority: &[u32], counts_uses: bool) -> Option<Diagram> {
@@ -72,7 +91,7 @@ fn compile_by(formula: &Formula, priority: &[u32], counts_uses: bool) -> Option<
     };
     let fixed = Lit::all(vars).filter(|&lit| Truth::of(formula.root(), lit) == Truth::TRUE).collect();
     let root = compiler.branch(fixed, &(0..vars as u32).collect::<Vec<_>>())?;
-    Some(Diagram { decisions: compiler.decisions, root })
+    Some(Diagram { decisions: compiler.decisions, count: root.count.clone(), root, set_aside: Vec::new() })
 }
 
 impl Compiler<'_> {
