@@ -13,6 +13,14 @@ impl Constraints {
         Equivalences::of(&self.formula)
     }
 
+    /// The same rules from fewer clauses, for a job that asks very many questions.
+    pub(crate) fn reduced(&self) -> Self {
+        let formula = self.formula.reduced();
+        let mut root = self.root.to_vec();
+        root[..formula.cnf.vars].copy_from_slice(formula.root());
+        Self { formula: Arc::new(formula), root: root.into(), ..self.clone() }
+    }
+
     /// New column `c` is old column `columns[c]`. Those must include all the columns of the parts. The result has other
     /// numbers of solutions, so it is not for counting or for uniform draws.
     pub(crate) fn projected(&self, columns: &[usize], equivalences: &Equivalences) -> Self {

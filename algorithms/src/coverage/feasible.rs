@@ -17,6 +17,8 @@ use crate::{Cell, Error, Group, Suite, bits, seed};
 
 /// A component with more work than this is split among threads, and its pool starts with some random rows.
 const PARALLEL_WORK: f64 = 1e6;
+/// With more work than this in all, it pays to reduce the clauses first.
+const REDUCED_WORK: f64 = 1e9;
 const SEED_ROWS: usize = 32;
 const MAX_EXCLUSION_BYTES: f64 = 2.5e8;
 
@@ -43,6 +45,8 @@ pub fn feasible_tuples(constraints: &Constraints, group: &Group) -> Result<u128,
     if amount > limit {
         return Err(Error::TooLarge { amount, unit: "tuples", limit });
     }
+    let reduced = (feasibility_work(constraints, group) > REDUCED_WORK).then(|| constraints.reduced());
+    let constraints = reduced.as_ref().unwrap_or(constraints);
     let mut product = vec![0u128; strength + 1];
     product[0] = 1;
     for columns in constraints.components(&group.columns) {
