@@ -30,7 +30,7 @@ pub mod auto {
 /// Simplifying a problem for its generator.
 pub mod simplified {
     /// Where the rules bind fewer columns than this, there is too little to gain.
-    pub const FEWEST_BOUND_COLUMNS: usize = 24;
+    pub const FEWEST_BOUND_COLUMNS: usize = 64;
     /// The smaller problem is used if this share of the columns needs no coverage in it.
     pub const LEAST_SHARE: f64 = 0.1;
     /// It is also used if there are this many clauses.

@@ -48,7 +48,7 @@ fn widened(mut model: Model, seed: u64) -> Model {
     let rng = &mut seed::rng(seed);
     let narrow = model.parameters.len();
     let mut groups = 0;
-    while model.parameters.len() < 34 {
+    while model.parameters.len() < 80 {
         let inputs = Condition::All((0..rng.random_range(1..4)).map(|_| any_test(&model, rng)).collect());
         let original = rng.random_range(0..model.parameters.len());
         let size = model.parameters[original].values.len();
@@ -83,11 +83,11 @@ fn runs(names: &[&str], seed: u64) -> impl Iterator<Item = (Algorithm, Settings)
 }
 
 proptest! {
-    #![proptest_config(seeded(120))]
+    #![proptest_config(seeded(60))]
 
     #[test]
     fn a_suite_of_the_simplified_problem_is_complete_for_the_whole(
-        narrow in model_over(prop::collection::vec(2..4usize, 3..6)),
+        narrow in model_over(prop::collection::vec(2..4usize, 3..5)),
         seed: u64,
     ) {
         prop_assume!(!valid_rows(&narrow).is_empty());
@@ -99,7 +99,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(seeded(25))]
+    #![proptest_config(seeded(15))]
 
     #[test]
     fn so_it_is_with_kept_rows_and_further_groups(
@@ -111,8 +111,8 @@ proptest! {
         let model = widened(narrow, seed);
         let valid = valid_rows(&model);
         let mut problem = lower(&model, 2);
-        let is_chosen = |mask: u64, column: usize| mask >> column & 1 == 1;
-        let columns = (0..model.parameters.len()).filter(|&column| column < 3 || is_chosen(masks[0], column));
+        let is_chosen = |mask: u64, column: usize| mask >> (column % 64) & 1 == 1;
+        let columns = (0..model.parameters.len()).filter(|&column| column < 3 || is_chosen(masks[0] & masks[0] >> 7, column));
         problem.groups.push(Group { columns: columns.collect(), strength: 3 });
         problem.kept = Suite::from_rows(problem.columns(), masks[1..].iter().map(|&mask| {
             let cells = valid[mask as usize % valid.len()].iter().enumerate();

@@ -92,7 +92,8 @@ impl<'a> Reader<'a> {
                     cardinality(rest).ok_or_else(|| self.fail(line, "expected a size such as `[1,1]` or `[1,*]`"))?;
                 return self.model.add_group(parent, kind, span).map(Node::Group);
             }
-            (":", Some(Node::Group(group))) => Some(group),
+            // Some files mark a group's members as they would other features. The group alone says how many there are.
+            (":" | ":m" | ":o", Some(Node::Group(group))) => Some(group),
             (_, None) => {
                 return Err(self.fail(line, "expected the root, as in `:r Name`").help("indent all else under it"));
             }
@@ -106,7 +107,7 @@ impl<'a> Reader<'a> {
         // It is the IDs that must differ, and names often repeat.
         if name.is_empty() {
             name = id.into();
-        } else if self.model.has(&name) && name != id {
+        } else if self.model.has(&name) {
             name = format!("{name} ({id})");
         }
         let feature = self.model.add_feature(&name, group, span)?;

@@ -184,6 +184,9 @@ fn features_of_one_name_stay_apart_in_sxfm() {
     let text = "<feature_model><feature_tree>\n:r R&D (r)\n\t:o Mode (a)\n\t:o Mode (b)\n</feature_tree>\n\
                 <constraints>\nc1: ~a OR b\n</constraints></feature_model>";
     assert_eq!(products_of(text), ["R&D", "R&D Mode (b)", "R&D Mode Mode (b)"]);
+    let marked =
+        "<feature_model><feature_tree>\n:r R (r)\n\t:g [1,1]\n\t\t:m A (a)\n\t\t:m A\n</feature_tree></feature_model>";
+    assert_eq!(products_of(marked), ["R A (A)", "R A"]);
 }
 
 #[test]
