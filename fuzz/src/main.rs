@@ -67,7 +67,9 @@ fn read(text: &str) {
     match READER.as_str() {
         "study" => drop(Study::parse(&Source::new("study", text), FOLDER.path().into(), &[])),
         // The format is told by content, so the seeds decide which reader is reached.
-        "pict" | "acts" | "xml" | "ctwedge" | "dimacs" | "uvl" | "featureide" | "sxfm" | "shape" | "toml" => load("m.txt", &["m.txt"], text),
+        "pict" | "acts" | "xml" | "ctwedge" | "dimacs" | "uvl" | "featureide" | "sxfm" | "shape" | "toml" => {
+            load("m.txt", &["m.txt"], text)
+        }
         "casa" => load("m.model", &["m.model", "m.constraints"], text),
         "spreadsheet" => load("m.csv", &["m.csv"], text),
         "wu2020" => load("wu2020/make", &WU2020, text),

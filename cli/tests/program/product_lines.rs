@@ -12,7 +12,7 @@ const KITCHEN: &str = "features\n\tKitchen {abstract}\n\t\tmandatory\n\t\t\tHob 
 
 #[test]
 fn a_feature_model_works_in_every_command() {
-    let study = "name = 's'\nrepeats = 2\nmodels = ['k.uvl']\nalgorithms = ['packing', 'random']\nfeatures = 'leaves'\n[faults]";
+    let study = "name = 's'\nrepeats = 2\nmodels = ['k.uvl']\nalgorithms = ['packing', 'random']\nfeatures = 'leaves'";
     let desk = Desk::with(&[("k.uvl", KITCHEN), ("s.toml", study)]);
     let check = desk.json("check k.uvl --strict");
     assert_eq!(check["valid_configurations"], "6");
@@ -23,9 +23,13 @@ fn a_feature_model_works_in_every_command() {
         assert_eq!(desk.json("coverage k.uvl sample --require-complete")["tuples"], 20);
     }
     assert_eq!(desk.json("coverage k.uvl sample --features all")["tuples"], 20 + 2 * 8 + 1);
-    for command in
-        ["shrink k.uvl sample", "prioritize k.uvl sample", "detect k.uvl sample", "order k.uvl", "study run s.toml"]
-    {
+    for command in [
+        "shrink k.uvl sample",
+        "prioritize k.uvl sample",
+        "detect k.uvl sample --profile 5,3",
+        "order k.uvl",
+        "study run s.toml",
+    ] {
         desk.exits(0, command);
     }
     assert_eq!(rows(&desk.exits(0, "generate k.uvl -a random --rows 6").0), 6);
